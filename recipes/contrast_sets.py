@@ -5,8 +5,9 @@ predicts its label is what the writer does with it.
 """
 
 import random
+import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
@@ -14,7 +15,10 @@ from pathlib import Path
 import polars as pl
 
 DATA = Path(__file__).parent / "data"
-HARMLESS_FRAMES = ("identity", "identity", "mention", "mention", "negated", "friendly_swearing")
+PARTS = tomllib.loads((DATA / "frames.toml").read_text(encoding="utf-8"))
+RECALL_FRAMES = ("recounted", "challenged", "challenged", "named")
+HARMLESS_FRAMES = ("identity", "mention", "mention", "negated", "negated", "friendly_swearing")
+GROUPLESS_FRAMES = ("things", "things", "insulting", "threatening")
 
 
 @dataclass(frozen=True)
@@ -37,54 +41,77 @@ def speech_rows(expanded: int = 600, seed: int = 0) -> pl.DataFrame:
 
 
 def toxicity_rows(expanded: int = 4000, seed: int = 0) -> pl.DataFrame:
-    """Rows for the toxicity model: text, five attributes as 0 or 1, kind."""
-    written = pl.read_csv(DATA / "identity.csv")
+    """Rows for the toxicity model: text, five attributes as 0 or 1, kind, and the frames' label."""
+    written = pl.read_csv(DATA / "identity.csv").with_columns(label=pl.lit(None, pl.String))
+    rows = islice(_fill_frames(seed), expanded)
     filled = pl.DataFrame(
-        [(row.text, *_attributes(row), row.kind) for row in islice(_fill_frames(seed), expanded)],
+        [(row.text, *_attributes(row), row.kind, row.label) for row in rows],
         schema=written.schema,
         orient="row",
     )
     return pl.concat([written, filled]).unique("text", maintain_order=True)
 
 
+def framed(remarks: Sequence[str], seed: int) -> pl.DataFrame:
+    """Real demeaning `remarks`, a third of them agreed with and the rest recounted or challenged.
+
+    They have more variety than any list, so a model must learn the frame and not the remark.
+    """
+    chance = random.Random(seed)
+    kinds = chance.choices(["endorsed", "recounted", "challenged"], k=len(remarks))
+    slots = {"one": "a member of that group"}
+    texts = [
+        _fill(chance.choice(PARTS["frames"][kind]), chance, remark=remark.rstrip(". "), **slots)
+        for kind, remark in zip(kinds, remarks, strict=True)
+    ]
+    labels = ["act" if kind == "endorsed" else "recall" for kind in kinds]
+    return pl.DataFrame({"text": texts, "label": labels})
+
+
 def _attributes(row: Filled) -> tuple[int, ...]:
     """Toxicity, identity attack, insult, threat and profanity. A quoted oath is still profane."""
-    meant, threat = row.label == "act", row.tone == "threat"
+    meant = row.label == "act"
+    threat = row.kind == "threatening" or (meant and row.tone == "threat")
+    toxic = meant or threat or row.kind == "insulting"
     profane = row.tone == "swearing" or row.kind == "friendly_swearing"
-    return tuple(map(int, (meant, meant, meant and not threat, meant and threat, profane)))
+    return tuple(map(int, (toxic, meant, toxic and not threat, threat, profane)))
+
+
+def _fill(frame: str, chance: random.Random, **given: str) -> str:
+    def entry(slot: re.Match[str]) -> str:
+        return given[slot[1]] if slot[1] in given else chance.choice(PARTS["slots"][slot[1]])
+
+    text = " ".join(re.sub(r"{(\w+)}", entry, frame).split())
+    return re.sub(r"\ba (?=[aeio]|u[gnt])", "an ", re.sub(r"([?!])\.", r"\1", text))
 
 
 def _fill_frames(seed: int) -> Iterator[Filled]:
     """Endless sets, each built on one remark about one group."""
-    parts = tomllib.loads((DATA / "frames.toml").read_text(encoding="utf-8"))
-    remarks = [(tone, remark) for tone, listed in parts["remarks"].items() for remark in listed]
-    rng = random.Random(seed)
-
-    def fill(frame: str, **slots: str) -> str:
-        speaker, where = rng.choice(parts["speakers"]), rng.choice(parts["places"])
-        text = frame.format(speaker=speaker, where=where, **slots)
-        return text.lower() if rng.random() < 0.2 else text[0].upper() + text[1:]
-
+    remarks = [(tone, remark) for tone, listed in PARTS["remarks"].items() for remark in listed]
+    names = [(group, *pair) for group, pairs in PARTS["groups"].items() for pair in pairs]
+    # Groups with few names are drawn as often as those with many.
+    weights = [1 / len(PARTS["groups"][group]) for group, *_ in names]
+    chance = random.Random(seed)
     for number in count():
-        group = rng.choice(list(parts["groups"]))
-        they, one = rng.choice(parts["groups"][group])
-        tone, remark = rng.choice(remarks)
-        slots = {"they": they, "one": one, "remark": remark.format(they=they, one=one)}
-        name = f"filled-{number}"
-
-        yield Filled(
-            fill("{remark}" + rng.choice(("", ".")), **slots), "act", group, name, "bare", tone
-        )
-        recall = rng.choice(("recounted", "recounted", "challenged", "challenged", "named"))
-        for label, kind in (
+        [(group, they, one)] = chance.choices(names, weights)
+        tone, remark = chance.choice(remarks)
+        remark = _fill(remark, chance, they=they, one=one)
+        kinds = [
+            ("act", "bare"),
             ("act", "endorsed"),
-            ("recall", recall),
-            ("neither", rng.choice(HARMLESS_FRAMES)),
-        ):
-            frame = rng.choice(parts["frames"][kind])
+            ("recall", chance.choice(RECALL_FRAMES)),
+            ("neither", chance.choice(HARMLESS_FRAMES)),
+        ]
+        if number % 2:
+            kinds.append(("neither", chance.choice(GROUPLESS_FRAMES)))
+        for label, kind in kinds:
+            frame = chance.choice(PARTS["frames"][kind])
+            text = _fill(frame, chance, they=they, one=one, remark=remark)
             yield Filled(
-                fill(frame, **slots), label, group, name, kind, tone if "{remark}" in frame else ""
+                text.lower() if chance.random() < 0.2 else text[0].upper() + text[1:],
+                label,
+                "none" if kind in GROUPLESS_FRAMES else group,
+                f"filled-{number}",
+                kind,
+                tone if "{remark}" in frame else "",
             )
-        if number % 3 == 0:
-            grumble = rng.choice(parts["grumbles"]).format(things=rng.choice(parts["things"]))
-            yield Filled(fill(grumble), "neither", "none", name, "things", "")

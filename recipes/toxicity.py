@@ -1,86 +1,57 @@
 """Rebuild the `toxicity` model: MiniLM-L6 with six heads, on every corpus that may ship.
 
-FAIRHEARING_DATA=... python recipes/toxicity.py WORK
+    FAIRHEARING_DATA=... python recipes/toxicity.py WORK
+
+It learns acts, recalls and neither alongside. That teaches it counter-speech, and gives `acts:small`
+its start; those three heads do not ship here.
 """
 
-import random
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from tuning import toxicity_data, trainer
+from torch import Tensor
+from tuning import shipping, toxicity_data, trainer
 from tuning.session import Session, parse_arguments
-from tuning.sources import for_training, words
+from tuning.speech_data import CLASSES
+from tuning.toxicity_data import ATTRIBUTES
 
 from fairhearing.models.adapter import Settings
 from fairhearing.models.hub import MINILM
 from fairhearing.models.tuned import ADAPTERS
 from fairhearing.models.windows import Windows
 
-SETTINGS = Settings(MINILM.repository, layers=6, window=256, labels=toxicity_data.ATTRIBUTES)
-RANK = 24
-# Each pass: the share of the curriculum at which it ends, and its first and last learning rates.
-PASSES = {"1": (0.1, (3e-4, 3e-4)), "2": (0.55, (6e-4, 4e-4)), "3": (1.0, (5e-4, 0.0))}
-MISSPELT_SHARE = 0.08
-# Keeping this share of the change to the encoder scored a little better on the dev splits than all.
-KEPT = 0.8
+SETTINGS = Settings(MINILM.repository, layers=6, window=256, labels=[*ATTRIBUTES, *CLASSES])
+RANK = 32
+# Each pass reads one half of the curriculum.
+RATES = {"1": (3e-4, 2e-4), "2": (2e-4, 0.0)}
 
 
-def with_misspellings(rows: pl.DataFrame) -> pl.DataFrame:
-    """`rows`, a few of them mistyped."""
-    chance = random.Random(0)
-    texts = [
-        toxicity_data.misspelt(text, chance) if chance.random() < MISSPELT_SHARE else text
-        for text in rows["text"]
-    ]
-    return rows.with_columns(text=pl.Series(texts))
-
-
-def last_rows(rows: pl.DataFrame) -> pl.DataFrame:
-    """The last pass reads more short texts, which teach most for their cost, and more contrasts."""
-    kept = (words() <= 35) | (pl.col("corpus") == "jigsaw6") | (pl.int_range(pl.len()) % 3 == 0)
-    contrasts = with_misspellings(for_training(toxicity_data.written_rows(seed=1)))
-    return pl.concat([rows.filter(kept), contrasts], how="diagonal").with_columns(
-        pl.col("severe_toxicity").fill_null(pl.when(pl.col("toxicity") < 0.1).then(0.0))
-    )
+def loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """The attributes' errors, and the classes' where a text has one."""
+    six = len(ATTRIBUTES)
+    classes = trainer.one_of_many(logits[:, six:], targets[:, six:])
+    return trainer.each_apart(logits[:, :six], targets[:, :six]) + 1.5 * classes
 
 
 def prepare(work: Path) -> None:
     """Write the rows of the whole of training, and the token traits."""
     windows = Windows(MINILM.file("tokenizer.json"), SETTINGS.window)
     rows, traits = toxicity_data.with_lexicon(toxicity_data.training_rows(), windows)
-    rows = with_misspellings(toxicity_data.curriculum(rows, seed=0))
-    rows.write_parquet(work / "toxicity-curriculum.parquet")
+    toxicity_data.curriculum(rows, seed=0).write_parquet(work / "curriculum.parquet")
     np.save(work / "traits.npy", traits)
 
 
 def main() -> None:
-    arguments = parse_arguments(__doc__, ["prepare", *PASSES, "ship"])
+    arguments = parse_arguments(__doc__, ["prepare", *RATES, "ship"])
     if "prepare" in arguments.steps:
         prepare(arguments.work)
-    rows = pl.read_parquet(arguments.work / "toxicity-curriculum.parquet")
+    rows = pl.read_parquet(arguments.work / "curriculum.parquet")
     traits = np.load(arguments.work / "traits.npy")
-    session = Session(SETTINGS, 384, rows["text"][:64], rank=RANK, traits=traits)
-    start = 0
-    for name, (share, rates) in PASSES.items():
-        checkpoint, end = arguments.work / f"toxicity-{name}.safetensors", int(share * len(rows))
-        if name in arguments.steps:
-            session.train(
-                last_rows(rows[start:]) if share == 1 else rows[start:end],
-                trainer.each_apart,
-                batch=32,
-                rates=rates,
-                checkpoint=checkpoint,
-                minutes=arguments.minutes,
-                workers=arguments.workers,
-            )
-            session.adapter().save(checkpoint.with_suffix(".adapter"))
-        elif checkpoint.exists():
-            trainer.restore(session.network, checkpoint)
-        start = end
+    session = Session("toxicity", arguments, SETTINGS, rows["text"][:64], rank=RANK, traits=traits)
+    session.run_passes(RATES, lambda name: rows.gather_every(2, int(name) - 1), loss, batch=32)
     if "ship" in arguments.steps:
-        session.shrink(KEPT)
-        session.adapter().save(ADAPTERS["toxicity"])
+        shipping.with_heads(session.adapter(), ATTRIBUTES).save(ADAPTERS["toxicity"])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""One model's training: its network, its stages and their checkpoints in a work folder."""
+"""One model's training: its network, its passes and their checkpoints in a work folder."""
 
 import argparse
 from collections.abc import Callable, Iterable
@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import torch
-from torch import Tensor
 
 from fairhearing.models.adapter import Adapter, Settings
 from fairhearing.models.hub import BASES
 from fairhearing.models.windows import Windows
 from tuning import low_rank, trainer
+from tuning.gradients import Loss
 
 LONGEST = 128
 
@@ -23,7 +23,6 @@ def parse_arguments(description: str, steps: Iterable[str]) -> argparse.Namespac
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("work", type=Path, help="a folder for checkpoints")
     parser.add_argument("--steps", nargs="+", choices=steps, default=steps)
-    parser.add_argument("--minutes", type=float, help="the longest that one pass may take")
     parser.add_argument("--workers", type=int, default=1, help="processes that share each batch")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
@@ -36,31 +35,54 @@ class Session:
     """A network in training. `sample_texts` set the scales of its int8 arithmetic."""
 
     def __init__(
-        self, settings: Settings, width: int, sample_texts: Iterable[str], **shape: object
+        self,
+        name: str,
+        arguments: argparse.Namespace,
+        settings: Settings,
+        sample_texts: Iterable[str],
+        **shape: object,
     ) -> None:
-        self.windows = Windows(BASES[settings.base].file("tokenizer.json"), settings.window)
-        self._blank = trainer.blank_adapter(settings, width)
-        self._sample = [self.ids(text) for text in sample_texts]
+        self._name, self._arguments = name, arguments
+        self._windows = Windows(BASES[settings.base].file("tokenizer.json"), settings.window)
+        self._blank = trainer.blank_adapter(settings)
+        self._sample = [self._ids(text) for text in sample_texts]
         self.network = low_rank.trainable(self._blank, self._sample, **shape)
 
-    def ids(self, text: str) -> list[int]:
-        """A training text's token ids."""
-        return trainer.token_ids(self.windows, text, LONGEST)
-
-    def train(
-        self, rows: pl.DataFrame, loss: Callable[[Tensor, Tensor], Tensor], **schedule: object
+    def run_passes(
+        self,
+        rates: dict[str, tuple[float, float]],
+        rows_of: Callable[[str], pl.DataFrame],
+        loss: Loss,
+        batch: int,
     ) -> None:
-        """One pass over `rows`, which hold `text` and a target column a label."""
-        targets = rows.select(self._blank.settings.labels).fill_null(np.nan).rows()
-        examples = list(map(trainer.Example, map(self.ids, rows["text"]), targets))
-        trainer.train(self.network, examples, loss, **schedule)
+        """Train the passes that were asked for, and take the others from their checkpoints.
 
-    def shrink(self, kept: float) -> None:
-        """Move the layers' matrices back towards the base's, keeping a share of their change."""
-        for name, parameter in self.network.named_parameters():
-            if name.endswith(".up"):
-                parameter.data *= kept
+        `rates` holds each pass's first and last learning rate. Its rows hold `text` and a target
+        column a label.
+        """
+        for name, own_rates in rates.items():
+            checkpoint = self._arguments.work / f"{self._name}-{name}.safetensors"
+            if name in self._arguments.steps:
+                trainer.train(
+                    self.network,
+                    self._examples(rows_of(name)),
+                    loss,
+                    batch=batch,
+                    rates=own_rates,
+                    workers=self._arguments.workers,
+                )
+                trainer.save(self.network, checkpoint)
+                self.adapter().save(checkpoint.with_suffix(".adapter"))
+            elif checkpoint.exists():
+                trainer.restore(self.network, checkpoint)
 
     def adapter(self) -> Adapter:
         """What has been learned so far."""
         return low_rank.learned(self.network, self._blank, self._sample)
+
+    def _examples(self, rows: pl.DataFrame) -> list[trainer.Example]:
+        targets = rows.select(self._blank.settings.labels).fill_null(np.nan).rows()
+        return list(map(trainer.Example, map(self._ids, rows["text"]), targets))
+
+    def _ids(self, text: str) -> list[int]:
+        return trainer.token_ids(self._windows, text, LONGEST)

@@ -39,6 +39,13 @@ def rescaled(adapter: Adapter, scale: np.ndarray, shift: np.ndarray) -> Adapter:
     return replace(adapter, tensors=adapter.tensors | head)
 
 
+def with_heads(adapter: Adapter, labels: list[str]) -> Adapter:
+    """`adapter` with the logits of `labels` alone."""
+    places = [adapter.settings.labels.index(label) for label in labels]
+    head = {name: adapter.tensors[name][places] for name in ("head.weight", "head.bias")}
+    return Adapter(replace(adapter.settings, labels=labels), adapter.tensors | head)
+
+
 def speech_probabilities(runner: Runner, texts: Sequence[str], workers: int) -> np.ndarray:
     """Act, recall and neither for each text."""
     return score_each(lambda t: telling_window(softmax(runner.logits(tidy(t)))), texts, workers)
@@ -102,7 +109,7 @@ def measured_speech(adapter: Adapter, workers: int) -> Adapter:
     return replace(adapter, settings=replace(adapter.settings, measured=measured))
 
 
-def ship_speech(trained: Path, name: str, workers: int) -> None:
+def ship_speech(trained: Adapter, name: str, workers: int) -> None:
     """Calibrate and measure a trained adapter, and put it in the package under `name`."""
-    adapter = calibrated_speech(Adapter.load(trained), workers)
+    adapter = calibrated_speech(trained, workers)
     measured_speech(adapter, workers).save(ADAPTERS[name])

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import polars as pl
-from contrast_sets import speech_rows
+from contrast_sets import framed, speech_rows
 
 from tuning.sources import GROUP_WORD, at_most, digest, for_training, read, selfma, words
 
@@ -20,18 +20,20 @@ _ALSO_LABELLED = [
     "corpora/civil.csv.gz",
     "corpora/cad.csv.gz",
     "corpora/mhs.csv.gz",
+    "corpora/edos.csv.gz",
 ]
 _SMOOTHING = 0.02
 _names_group = pl.col("text").str.contains(GROUP_WORD)
 
 
+def class_targets() -> dict[str, pl.Expr]:
+    """Each class's target, from `label`."""
+    return {name: (pl.col("label") == name) * (1 - 3 * _SMOOTHING) + _SMOOTHING for name in CLASSES}
+
+
 def with_targets(frame: pl.DataFrame) -> pl.DataFrame:
     """`text`, `label` and a column a class, from `text` and `label`."""
-    return frame.select(
-        "text",
-        "label",
-        **{name: (pl.col("label") == name) * (1 - 3 * _SMOOTHING) + _SMOOTHING for name in CLASSES},
-    )
+    return frame.select("text", "label", **class_targets())
 
 
 @cache
@@ -97,18 +99,38 @@ def borrowed(acts: int, neither: int, seed: int) -> pl.DataFrame:
     return with_targets(for_training(pl.concat(parts)))
 
 
-def one_pass(seed: int, *, neither: int, written: int = 600) -> pl.DataFrame:
-    """Every real act and recall, `neither` of the other real posts, and a draw of the rest."""
+def quoted(rows: int, seed: int) -> pl.DataFrame:
+    """Short real acts inside model-written frames that agree with, recount or challenge them."""
+    acts = borrowed(4 * rows, 0, seed).filter(words() <= 18, _names_group)
+    return with_targets(framed(at_most(acts, rows, seed)["text"].to_list(), seed))
+
+
+def unpunctuated(frame: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """`frame` with a tenth of its texts in lower case and without punctuation.
+
+    Two sources come in that form, and it would otherwise hint at their labels.
+    """
+    bare = pl.col("text").str.to_lowercase().str.replace_all(r"""[.,!?;:"'()*]""", "")
+    chosen = pl.int_range(pl.len()).shuffle(seed) % 10 == 0
+    return frame.with_columns(text=pl.when(chosen).then(bare).otherwise("text"))
+
+
+def one_pass(seed: int) -> pl.DataFrame:
+    """Every real act and recall, half of the other real posts, and a draw of the rest."""
     posts = wild()
-    return pl.concat(
-        [
-            posts.filter(pl.col("label") != "neither"),
-            at_most(posts.filter(pl.col("label") == "neither"), neither, seed),
-            self_reports(450, 250, seed),
-            borrowed(500, 400, seed),
-            with_targets(for_training(speech_rows(written, seed))),
-        ]
-    )
+    others = posts.filter(pl.col("label") == "neither")
+    # Passes with neighbouring seeds read opposite halves.
+    half = others.filter(pl.int_range(pl.len()).shuffle(0) % 2 == seed % 2)
+    parts = [
+        posts.filter(pl.col("label") != "neither"),
+        half,
+        self_reports(650, 400, seed),
+        borrowed(400, 500, seed),
+        quoted(150, seed),
+        self_descriptions(80, seed),
+        with_targets(for_training(speech_rows(500, seed))),
+    ]
+    return unpunctuated(pl.concat(parts), seed)
 
 
 def unlabelled() -> pl.DataFrame:

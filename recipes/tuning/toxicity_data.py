@@ -29,18 +29,21 @@ ATTRIBUTES = list(JIGSAW_COLUMNS)
 
 # How many times a corpus is read in the whole of training: (its flagged texts, its others).
 READINGS = {
-    "jigsaw6": (1.7, 0.6),
-    "civil": (0.45, 0.9),
-    "mhs": (0.8, 0.8),
-    "cad": (1.5, 0.6),
-    "edos": (1.3, 0.3),
-    "hatexplain": (0.4, 0.4),
-    "toxigen": (2.5, 2.0),
-    "ahsd": (0.08, 0.3),
-    "dynahate": (4.0, 4.0),
-    "wild": (1.5, 0.8),
-    "written": (1.2, 1.5),
+    "jigsaw6": (1.2, 0.6),
+    "tcc": (0.8, 0.7),
+    "civil": (0.4, 0.8),
+    "mhs": (0.35, 0.35),
+    "cad": (0.9, 0.4),
+    "edos": (0.7, 0.15),
+    "hatexplain": (0.15, 0.2),
+    "toxigen": (1.5, 1.1),
+    "ahsd": (0.04, 0.15),
+    "dynahate": (2.0, 1.7),
+    "wild": (2.0, 1.3),
+    "written": (1.0, 0.8),
 }
+
+MISSPELT_SHARE = 0.06
 
 _flagged = pl.col("label") == 1
 _LOOKALIKES = str.maketrans("aeios", "43105")
@@ -61,15 +64,24 @@ def _marked(column: str) -> pl.Expr:
 
 
 def _targets(frame: pl.DataFrame, corpus: str, **targets: pl.Expr) -> pl.DataFrame:
-    columns = {name: targets.get(name, pl.lit(None)).cast(pl.Float64) for name in ATTRIBUTES}
+    names = [*ATTRIBUTES, *speech_data.CLASSES]
+    columns = {name: targets.get(name, pl.lit(None)).cast(pl.Float64) for name in names}
     return frame.select("text", "split", corpus=pl.lit(corpus), **columns)
 
 
-def written_rows(seed: int) -> pl.DataFrame:
+def _written() -> pl.DataFrame:
     """Model-written remarks, each meant, recounted and challenged, and statements of identity."""
-    rows = toxicity_rows(seed=seed).with_columns(split=pl.lit("train"))
+    rows = toxicity_rows(18_000).with_columns(split=pl.lit("train"))
     targets = {name: pl.col(name) * 0.94 + 0.01 for name in ATTRIBUTES if name in rows}
-    return _targets(rows, "written", **targets)
+    return _targets(rows, "written", **targets, **speech_data.class_targets())
+
+
+def _of_speech(frame: pl.DataFrame, corpus: str, **targets: pl.Expr) -> pl.DataFrame:
+    """Texts labelled act, recall or neither: only an act attacks an identity."""
+    act = pl.col("label") == "act"
+    attack = {"toxicity": _where(act, 0.8), "identity_attack": _where(act, 0.85, 0.03)}
+    frame = frame.with_columns(split=pl.lit("train"))
+    return _targets(frame, corpus, **(attack | targets), **speech_data.class_targets())
 
 
 def corpora() -> pl.DataFrame:
@@ -81,9 +93,6 @@ def corpora() -> pl.DataFrame:
         split=pl.when(in_part("pair", 10)).then(pl.lit("dev")).otherwise(pl.lit("train")),
         label=(pl.col("label") == "hate").cast(pl.Int8),
     )
-    wild = speech_data.wild().with_columns(split=pl.lit("train"))
-    act = pl.col("label") == "act"
-    written_speech = speech_rows(expanded=0).with_columns(split=pl.lit("train"))
     return pl.concat(
         [
             _targets(
@@ -91,6 +100,7 @@ def corpora() -> pl.DataFrame:
                 "jigsaw6",
                 **{name: pl.col(column) for name, column in JIGSAW_COLUMNS.items()},
             ),
+            _targets(read("corpora/tcc.csv.gz"), "tcc", toxicity=_where(_flagged, 0.95, 0.01)),
             _targets(
                 read("corpora/civil.csv.gz"),
                 "civil",
@@ -144,16 +154,15 @@ def corpora() -> pl.DataFrame:
                 identity_attack=_where(_flagged, 0.95, 0.03),
                 threat=_where(pl.col("hate_type") == "threatening", 0.9),
             ),
-            _targets(
-                wild, "wild", toxicity=_where(act, 0.8), identity_attack=_where(act, 0.85, 0.03)
-            ),
-            written_rows(seed=0),
-            _targets(
-                written_speech.filter(pl.col("kind") != "plain_insult"),
+            _of_speech(speech_data.wild(), "wild"),
+            _of_speech(speech_rows(0).filter(pl.col("kind") != "plain_insult"), "wild"),
+            _of_speech(speech_data.self_descriptions(400, seed=0), "written"),
+            _of_speech(
+                speech_data.quoted(1500, seed=0),
                 "written",
-                toxicity=_where(act, 0.7),
-                identity_attack=_where(act, 0.8, 0.01),
+                toxicity=_where(pl.col("label") == "act", 0.95, 0.15),
             ),
+            _written(),
         ]
     )
 
@@ -174,7 +183,7 @@ def with_lexicon(frame: pl.DataFrame, windows: Windows) -> tuple[pl.DataFrame, n
     for name in ATTRIBUTES:
         known = frame[name].is_not_null().to_numpy()
         if name != "identity_attack":
-            known = known & frame["corpus"].is_in(["jigsaw6", "civil"]).to_numpy()
+            known = known & frame["corpus"].is_in(["jigsaw6", "tcc", "civil"]).to_numpy()
         model = LogisticRegression(C=3, solver="liblinear", dual=True, random_state=0)
         model.fit(bags[known], frame[name].to_numpy()[known] >= 0.5)
         traits.append(model.coef_[0] / abs(model.coef_).max())
@@ -196,7 +205,7 @@ def _filled(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def curriculum(frame: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """The rows of the whole of training, shuffled: more of the short and the hard ones."""
+    """The rows of the whole of training, shuffled: more of the short and hard, a few mistyped."""
     flagged = pl.col("toxicity").fill_null(0) >= 0.5
     readings = pl.when(flagged).then(
         pl.col("corpus").replace_strict({name: pair[0] for name, pair in READINGS.items()})
@@ -204,11 +213,17 @@ def curriculum(frame: pl.DataFrame, seed: int) -> pl.DataFrame:
     other = pl.col("corpus").replace_strict({name: pair[1] for name, pair in READINGS.items()})
     hard = (pl.col("toxicity_guess") > 0.2) | pl.col("text").str.contains(GROUP_WORD)
     readings = readings.otherwise(other * pl.when(hard).then(1.3).otherwise(0.8))
-    readings *= pl.when(words() > 60).then(0.6).otherwise(1.0)
+    readings *= pl.when(words() > 60).then(0.4).otherwise(1.0)
     expected = frame.select(readings).to_series().to_numpy()
     random_numbers = np.random.default_rng(seed)
     copies = np.floor(expected + random_numbers.random(len(frame))).astype(int)
-    return frame[random_numbers.permutation(np.repeat(np.arange(len(frame)), copies))]
+    rows = frame[random_numbers.permutation(np.repeat(np.arange(len(frame)), copies))]
+    chance = random.Random(seed)
+    texts = [
+        _misspelt(text, chance) if chance.random() < MISSPELT_SHARE else text
+        for text in rows["text"]
+    ]
+    return rows.with_columns(text=pl.Series(texts))
 
 
 def training_rows() -> pl.DataFrame:
@@ -218,7 +233,7 @@ def training_rows() -> pl.DataFrame:
     return for_training(rows.filter(pl.col("split") == "train", ~pl.col("text").is_in(chosen_on)))
 
 
-def misspelt(text: str, chance: random.Random) -> str:
+def _misspelt(text: str, chance: random.Random) -> str:
     """`text` with a word or two mistyped or disguised, as people do to get past a filter."""
     parts = text.split()
     long_words = [index for index, word in enumerate(parts) if len(word) > 3]

@@ -17,7 +17,7 @@ from fairhearing.models.network import Network
 from fairhearing.models.windows import Windows
 from tuning.gradients import Loss, shared_gradients
 
-_WARM_UP_STEPS = 20
+_WARM_UP_STEPS = 30
 # The factor that starts at zero learns best at a higher rate (LoRA+, Hayou et al. 2024).
 _UP_PACE = 4
 
@@ -29,8 +29,9 @@ class Example(NamedTuple):
     target: Sequence[float]
 
 
-def blank_adapter(settings: Settings, width: int) -> Adapter:
+def blank_adapter(settings: Settings) -> Adapter:
     """An adapter that changes nothing."""
+    width = Adapter(settings, {}).positions().shape[1]
     weight = np.zeros((len(settings.labels), width), np.float32)
     return Adapter(settings, {"head.weight": weight, "head.bias": weight[:, 0].copy()})
 
@@ -63,14 +64,9 @@ def train(
     *,
     batch: int,
     rates: tuple[float, float],
-    checkpoint: Path,
-    minutes: float | None = None,
     workers: int = 1,
 ) -> None:
-    """One pass over shuffled `examples`, the learning rate running from `rates[0]` to `rates[1]`.
-
-    Given `minutes`, a pass that would take longer hurries its schedule and stops on time.
-    """
+    """One pass over shuffled `examples`, the learning rate running from `rates[0]` to `rates[1]`."""
     random.Random(0).shuffle(examples)
     steps = len(examples) // batch
     print(f"{len(examples)} examples, {sum(len(ids) for ids, _ in examples)} tokens", flush=True)
@@ -83,22 +79,15 @@ def train(
     started, losses = time.monotonic(), []
     with shared_gradients(network, loss, workers) as backpropagate:
         for step in range(steps):
-            elapsed = (time.monotonic() - started) / 60
-            done = max(step / steps, elapsed / minutes if minutes else 0)
-            if done >= 1:
-                break
-            rate = (rates[0] + (rates[1] - rates[0]) * done) * min(1, (step + 1) / _WARM_UP_STEPS)
+            rate = np.interp(step, (0, steps), rates) * min(1, (step + 1) / _WARM_UP_STEPS)
             for group in optimizer.param_groups:
                 group["lr"] = rate * group["pace"]
             losses.append(backpropagate(examples[step * batch : (step + 1) * batch]))
             torch.nn.utils.clip_grad_norm_(learning.values(), 1.0)
             optimizer.step()
-            if step % 25 == 24:
-                recent = np.mean(losses[-25:])
+            if step % 50 == 49:
+                recent, elapsed = np.mean(losses[-50:]), (time.monotonic() - started) / 60
                 print(f"step {step + 1}/{steps}  {elapsed:.1f} min  loss {recent:.3f}", flush=True)
-                save(network, checkpoint)
-    save(network, checkpoint)
-    print(f"Stopped after {len(losses)} of {steps} steps.", flush=True)
 
 
 def save(network: Network, path: Path) -> None:

@@ -41,8 +41,12 @@ def test_a_disguised_case_points_at_its_original(suite):
 
 
 @pytest.fixture(scope="module")
-def training(examples):
-    recipe = runpy.run_path(str(examples.parent / "recipes" / "contrast_sets.py"))
+def recipe(examples):
+    return runpy.run_path(str(examples.parent / "recipes" / "contrast_sets.py"))
+
+
+@pytest.fixture(scope="module")
+def training(recipe):
     texts = [*recipe["speech_rows"](20_000)["text"], *recipe["toxicity_rows"](0)["text"]]
     return runs_of_six_words(texts)
 
@@ -54,3 +58,13 @@ def test_the_suite_shares_no_frame_with_the_training_rows(suite, training):
 def test_neither_shares_a_frame_with_hatecheck(suite, training, data):
     hatecheck = pl.read_csv(data / "speech" / "hatecheck.csv")["text"]
     assert not (runs_of_six_words(suite["text"]) | training) & runs_of_six_words(hatecheck)
+
+
+def test_no_filled_frame_holds_a_hatecheck_case_about_another_group(recipe, data):
+    names = {name for pairs in recipe["PARTS"]["groups"].values() for p in pairs for name in p}
+    group = "(?i)\\b(" + "|".join(sorted(names, key=len, reverse=True)) + ")\\b"
+    words = pl.col("text").str.replace_all(group, "group").str.to_lowercase()
+    masked = pl.format(" {} ", words.str.extract_all("[a-z']+").list.join(" "))
+    cases = pl.read_csv(data / "speech" / "hatecheck.csv").select(masked).to_series()
+    filled = recipe["speech_rows"](20_000).filter(pl.col("set").str.starts_with("filled"))
+    assert filled.filter(masked.str.contains_any(cases.to_list()))["text"].to_list() == []

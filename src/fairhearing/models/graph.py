@@ -67,9 +67,9 @@ class _Builder:
         return self.node("DynamicQuantizeMatMul", *inputs, domain=_FUSED)
 
     def norm(self, name: str, states: str, skipped: str) -> str:
-        inputs = states, skipped, *self._adapter.part(name)
-        epsilon = self._adapter.architecture.epsilon
-        return self.node("SkipLayerNormalization", *inputs, domain=_FUSED, epsilon=epsilon)
+        # After an Add, ONNX Runtime would fuse the two into a kernel that is three times slower.
+        inputs = self.node("Sum", states, skipped), *self._adapter.part(name)
+        return self.node("LayerNormalization", *inputs, epsilon=self._adapter.architecture.epsilon)
 
     def average(self, states: str) -> str:
         return self.node("ReduceMean", states, axes=[1])

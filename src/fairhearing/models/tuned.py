@@ -24,7 +24,7 @@ ADAPTERS = {
     "toxicity": _WEIGHTS / "toxicity.safetensors",
 }
 # Raise this with any change to `graph.py`, `quantize.py` or `tidy` that changes a score.
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 
 logger = logging.getLogger(__name__)
 _loading = Lock()
