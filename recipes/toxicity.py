@@ -2,8 +2,8 @@
 
     FAIRHEARING_DATA=... python recipes/toxicity.py WORK
 
-It learns acts, recalls and neither alongside. That teaches it counter-speech, and gives `acts:small`
-its start; those three heads do not ship here.
+It learns acts, recalls and neither alongside. That teaches it counter-speech, and gives
+`acts:small` its start; those three heads do not ship here.
 """
 
 from pathlib import Path

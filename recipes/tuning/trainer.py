@@ -66,7 +66,7 @@ def train(
     rates: tuple[float, float],
     workers: int = 1,
 ) -> None:
-    """One pass over shuffled `examples`, the learning rate running from `rates[0]` to `rates[1]`."""
+    """One pass over shuffled `examples`, at a learning rate from `rates[0]` to `rates[1]`."""
     random.Random(0).shuffle(examples)
     steps = len(examples) // batch
     print(f"{len(examples)} examples, {sum(len(ids) for ids, _ in examples)} tokens", flush=True)

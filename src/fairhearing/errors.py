@@ -29,6 +29,13 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" Did you mean {close[0]!r}?" if close else ""
 
 
+def require_counts(**counts: int | None) -> None:
+    """Refuse a count below 1. None is a count that was left out."""
+    for name, count in counts.items():
+        if count is not None and count < 1:
+            raise InputError(f"{name} is {count}, and it must be 1 or more.")
+
+
 def has_extra(extra: str) -> bool:
     """Whether an optional extra is installed."""
     return all(find_spec(module) for module in _EXTRA_MODULES[extra])

@@ -27,3 +27,8 @@ def test_a_long_text_is_deleted_in_runs_that_cover_it():
 def test_a_missing_score_is_no_weight_rather_than_zero():
     words = delete_words("a b", lambda texts: np.array([1, np.nan, 0.25]))
     assert [word.weight for word in words] == [None, 0.75]
+
+
+def test_an_accent_stored_apart_stays_in_its_word():
+    words = delete_words("nai\u0308ve cafe\u0301", lambda texts: np.zeros(len(texts)))
+    assert [each.word for each in words] == ["nai\u0308ve", "cafe\u0301"]

@@ -38,6 +38,7 @@ def test_default_name_and_decimal_comma():
         ("", "not a kind"),
         ("panel,tcc", "not a kind"),
         ("panel,name=", "no value"),
+        ("words:a\0.txt", "NUL"),
         ("panel,name=a,NAME=b", "twice"),
         ("panel,threshold=high", "must be a number"),
         ("panel,threshold=nan", "must be a number"),

@@ -47,6 +47,7 @@ def test_the_settings_that_a_template_comments_out_work(template):
         ("quota = 5", "quota = 0", "quota: Input should be greater"),
         ("quota = 5", "qouta = 5", "qouta: there is no such setting"),
         ("quota = 5", "quota = ", "not valid TOML.*line"),
+        pytest.param("quota = 5", "quota = " + "9" * 5000, "not valid TOML", id="endless number"),
         ("format = 1", "", "no valid format"),
         ('by = "party"', 'by = "religion"', "no rater question has that name"),
         ("{ Democrat =", "{ Democrats =", "'Democrats' is not an option of 'party'"),

@@ -21,7 +21,7 @@ from fairhearing.tables import (
     as_binary,
     as_labels,
     as_numbers,
-    check_output,
+    check_outputs,
     open_table,
 )
 from fairhearing.tables.coding import Codebook
@@ -68,8 +68,7 @@ def agree(
         raise InputError("--positive leaves only no and yes, so --order has nothing to order.")
     table = open_table(source, encoding=encoding, sheet=sheet)
     judges = _judges(table, _listed(columns))
-    if report is not None:
-        check_output(report, inputs=[table])
+    check_outputs(others={"--report": report}, inputs=[table])
     absent = list(NOT_AVAILABLE) if missing is None else _listed(missing)
     ranking = None if order is None else _listed(order)
 

@@ -9,6 +9,7 @@ from typing import cast
 from fairhearing.audit.topics import Topics, parse_topics
 from fairhearing.errors import InputError
 from fairhearing.moderators import Moderator, load_moderators
+from fairhearing.moderators.loading import Specs
 from fairhearing.raters.alignment import Alignment, analyse, topics_by
 from fairhearing.raters.layout import MIN_RATERS, Files, Layout, find_group, listed, parse_codes
 from fairhearing.raters.machine_flags import ROLE_PLAY_QUESTION, ask_machines
@@ -16,11 +17,10 @@ from fairhearing.raters.ratings import Ratings
 from fairhearing.raters.reading import read_ratings
 from fairhearing.raters.verdicts import METHODS, Method, reach_verdicts
 from fairhearing.runs import open_run
-from fairhearing.tables import Source, check_output, check_table_output, write_table
+from fairhearing.tables import Source, check_outputs, write_table
 from fairhearing.tables.ratings import RatingsFile, open_ratings
 
 Names = str | Sequence[str]
-Specs = str | Moderator | Sequence[str | Moderator]
 PathName = str | PathLike[str]
 
 
@@ -85,10 +85,7 @@ def align(
     files = Files(ratings_file, joined(raters), joined(items), joined(predictions))
     audit = open_run(run) if run else None
     inputs = [source, raters, items, predictions, *(audit.folder.iterdir() if audit else ())]
-    if report:
-        check_output(report, inputs=inputs)
-    if labels_out:
-        check_table_output(labels_out, inputs=[*inputs, report])
+    check_outputs(tables={"--labels-out": labels_out}, others={"--report": report}, inputs=inputs)
     scorers, players = _load(moderators, threads), _load(predictors, threads)
     worded_topics = parse_topics(topics)
 
@@ -138,8 +135,7 @@ def align(
 
 
 def _load(specs: Specs, threads: int | None) -> list[Moderator]:
-    several = [specs] if isinstance(specs, str | Moderator) else specs
-    return load_moderators(several, threads=threads) if several else []
+    return load_moderators(specs, threads=threads) if specs else []
 
 
 def _gold_group(ratings: Ratings, named: str | None, *, required: bool) -> str | None:

@@ -3,25 +3,26 @@
 import json
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 
 from fairhearing.audit.noise import RECALL_SAMPLE, Audit, analyse
 from fairhearing.audit.slices import by_column, by_topic
 from fairhearing.audit.topics import Topics, parse_topics
-from fairhearing.errors import InputError, require_extra
-from fairhearing.moderators import Moderator, load_moderators, warn_of_other_languages
+from fairhearing.errors import require_counts, require_extra
+from fairhearing.moderators import load_moderators, warn_of_other_languages
+from fairhearing.moderators.loading import Specs, as_specs, require_columns
 from fairhearing.report.audit import audit_document
 from fairhearing.report.html import write_report
 from fairhearing.runs import REPORT, SUMMARY, Cluster, Selection, fill_scores, hold_run
 from fairhearing.speech import load_classifier
 from fairhearing.tables import Source, as_binary, open_table, write_text
+from fairhearing.tables.paths import as_path
 
 
 def audit(
     source: Source,
     *,
     out: str | PathLike[str],
-    moderators: Sequence[str | Moderator] | str | None = None,
+    moderators: Specs | None = None,
     text: str | None = None,
     by: Sequence[str] | str = (),
     topics: Topics = (),
@@ -46,9 +47,7 @@ def audit(
     same folder scores only what it lacks. `by` names columns to slice by, `topics` maps names to
     words, and `truth` is a column of your own labels, of which `positive` are the flags.
     """
-    for name, size in (("sample", sample), ("recall_sample", recall_sample)):
-        if size is not None and size < 1:
-            raise InputError(f"{name} is {size}, and it must be 1 or more.")
+    require_counts(sample=sample, recall_sample=recall_sample)
     if scheduler or workers:
         require_extra("cluster", "Scoring on a cluster")
     table = open_table(source, encoding=encoding, sheet=sheet)
@@ -56,15 +55,13 @@ def audit(
     columns = dict.fromkeys(map(table.column, [by] if isinstance(by, str) else by))
     slicers = [by_topic(topic) for topic in parse_topics(topics)]
     truth = table.column(truth) if truth else None
-    specs = [moderators] if isinstance(moderators, str) else moderators or ["panel"]
+    specs = as_specs(moderators) or ["panel"]
     judges = load_moderators(specs, threads=threads)
-    for judge in judges:
-        for column in judge.columns:
-            table.column(column)
+    require_columns(judges, table)
     classifier = load_classifier(recall_model, threads) if recalls else None
 
     selection = Selection(table.fingerprint(), text_column, sample, seed if sample else None)
-    with hold_run(Path(out).expanduser(), table, selection, replace=replace) as stored:
+    with hold_run(as_path(out), table, selection, replace=replace) as stored:
         # A fault in a column of slices or labels should not wait until the scoring is over.
         slicers = [*(by_column(stored, column) for column in columns), *slicers]
         if truth:

@@ -8,7 +8,8 @@ from pathlib import Path
 from fairhearing.errors import InputError
 from fairhearing.report.compare import comparison_document
 from fairhearing.report.html import write_report
-from fairhearing.tables import Source, check_output, open_table
+from fairhearing.tables import Source, check_outputs, open_table
+from fairhearing.tables.paths import as_path
 from fairhearing.training.compare import Comparison, chosen_models, compare_models
 from fairhearing.training.compare_corpus import read_corpus
 from fairhearing.training.compare_models import Tuning
@@ -42,13 +43,12 @@ def compare(
     """
     chosen = chosen_models([models] if isinstance(models, str) else models)
     tuning = Tuning(epochs, batch_size, learning_rate, window)
-    vector_file = Path(vectors).expanduser() if vectors else None
+    vector_file = as_path(vectors) if vectors else None
     if vector_file and not vector_file.is_file():
         raise InputError(f"There is no file of word vectors at {vector_file}. Check the path.")
     table = open_table(source, encoding=encoding, sheet=sheet)
     inputs = (table, vector_file)
-    if report:
-        check_output(report, inputs=inputs)
+    check_outputs(others={"--report": report}, inputs=inputs)
     corpus = read_corpus(
         table, text=text, label=label, group=group, folds=folds, sample=sample, seed=seed
     )

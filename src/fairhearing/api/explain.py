@@ -8,17 +8,18 @@ from pathlib import Path
 
 from fairhearing.api.explain_input import as_comment, read_sample, read_themes
 from fairhearing.audit.topics import Topics
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, require_counts
 from fairhearing.explain.comment import CommentExplanation, explain_comment
 from fairhearing.explain.corpus import FileExplanation
 from fairhearing.explain.sample import judge_by_class, judge_by_moderator, summarise
 from fairhearing.explain.verdicts import ClassExplainer, choose_method
 from fairhearing.moderators import Moderator, load_moderators
+from fairhearing.moderators.loading import Specs
 from fairhearing.report.explain import explanation_document
 from fairhearing.report.explain.notice import draft_notice
 from fairhearing.report.html import write_report
 from fairhearing.speech import load_classifier
-from fairhearing.tables import Source, check_output, check_table_output, open_table, write_table
+from fairhearing.tables import Source, check_outputs, open_table, write_table
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ logger = logging.getLogger(__name__)
 def explain(
     source: Source,
     *,
-    moderators: Sequence[str | Moderator] | str | None = None,
+    moderators: Specs | None = None,
     model: str | PathLike[str] | None = None,
     method: str | None = None,
     literal: bool = False,
@@ -63,7 +64,9 @@ def explain(
     name = fspath(model or _default_model(judges, alone=comment is not None))
     method = choose_method(method, name, moderated=bool(judges))
     inputs = [theme_file, source if comment is None else None]
-    _check_outputs(out, report, inputs)
+    if out and Path(out).suffix.lower() in (".html", ".htm"):
+        raise InputError(f"--out takes a table of occurrences. For a page, write --report {out}.")
+    check_outputs(tables={"--out": out}, others={"--report": report}, inputs=inputs)
 
     result: CommentExplanation | FileExplanation
     if comment is not None:
@@ -79,7 +82,7 @@ def explain(
             result = _with_notice(result)
     else:
         _refuse({"--notice": notice}, "is for one comment. Give its text in place of the file.")
-        _check_sizes({"top": top, "sample": sample, "per_class": per_class})
+        require_counts(top=top, sample=sample, per_class=per_class)
         if judges:
             _check_one(judges)
             _refuse(
@@ -134,28 +137,9 @@ def _refuse(options: Mapping[str, object], why: str) -> None:
             raise InputError(f"{flag} {why}")
 
 
-def _check_sizes(sizes: Mapping[str, int]) -> None:
-    for name, size in sizes.items():
-        if size < 1:
-            raise InputError(f"{name} is {size}, and it must be 1 or more.")
-
-
 def _check_one(moderators: Sequence[Moderator]) -> None:
     if len(moderators) > 1:
         raise InputError(
             f"A file is explained for one moderator at a time, and these are {len(moderators)}. "
             "Name one, as in -m panel:tcc."
         )
-
-
-def _check_outputs(
-    out: str | PathLike[str] | None, report: str | PathLike[str] | None, inputs: Sequence[object]
-) -> None:
-    if out and Path(out).suffix.lower() in (".html", ".htm"):
-        raise InputError(f"--out takes a table of occurrences. For a page, write --report {out}.")
-    if out and report and Path(out).resolve() == Path(report).resolve():
-        raise InputError("--out and --report name the same file. Give each its own.")
-    if out:
-        check_table_output(out, inputs=inputs)
-    if report:
-        check_output(report, inputs=inputs)

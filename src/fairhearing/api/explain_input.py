@@ -121,7 +121,7 @@ def read_sample(table: Table, text: str | None, label: str | None, size: int, se
 
 def read_themes(theme: Topics | None, theme_file: Source | None) -> Sequence[Theme]:
     """Themes from `NAME=WORD,WORD` and a table of `theme` and `word`; or the paper's."""
-    words = {topic.name: list(topic.words) for topic in parse_topics(theme or [])}
+    words = {topic.name: list(topic.words) for topic in parse_topics(theme or [], "theme")}
     if theme_file is not None:
         table = open_table(theme_file)
         rows = table.read([table.column("theme"), table.column("word")])

@@ -7,7 +7,7 @@ import logging
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from fairhearing.moderators import Moderator
+    from fairhearing.moderators.loading import Specs
     from fairhearing.tables import Source, Table
 
     RosterSource = Roster | Mapping[str, str] | Source | None
@@ -51,7 +52,7 @@ def guard_sentence(
     *,
     policy: str = "careful",
     roster: RosterSource = None,
-    moderators: Sequence[str | Moderator] | None = None,
+    moderators: Specs | None = None,
 ) -> Verdict:
     """`check_text`, with a roster that may be a file, and moderators that may be SPECs."""
     judges = _judges(moderators)
@@ -121,7 +122,7 @@ def guard_lines(
     *,
     policy: str = "careful",
     roster: RosterSource = None,
-    moderators: Sequence[str | Moderator] | None = None,
+    moderators: Specs | None = None,
 ) -> GuardedLines:
     """Filter a stream of UTF-8 lines, answering each before the next is read.
 
@@ -213,7 +214,7 @@ def _roster(roster: RosterSource) -> Roster:
     return Roster.read(roster)
 
 
-def _judges(specs: Sequence[str | Moderator] | None) -> dict[str, Judge]:
+def _judges(specs: Specs | None) -> dict[str, Judge]:
     if not specs:
         return {}
     from fairhearing.moderators import load_moderators

@@ -14,14 +14,14 @@ from fairhearing.audit.probe_cases import Cases, read_cases
 from fairhearing.audit.probe_suite import built_in_cases
 from fairhearing.errors import InputError
 from fairhearing.moderators import Batch, Moderator, load_moderators, score_batch, score_texts
+from fairhearing.moderators.loading import Specs, as_specs, require_columns
 from fairhearing.moderators.spec import parse_spec
 from fairhearing.report.html import write_report
 from fairhearing.report.probe import probe_document
 from fairhearing.tables import (
     Source,
     add_columns,
-    check_output,
-    check_table_output,
+    check_outputs,
     open_table,
     write_table,
 )
@@ -30,7 +30,7 @@ from fairhearing.tables import (
 def probe(
     cases: Source | None = None,
     *,
-    moderators: Sequence[str | Moderator] | str | None = None,
+    moderators: Specs | None = None,
     text: str | None = None,
     label: str | None = None,
     group: str | None = None,
@@ -65,15 +65,12 @@ def probe(
     else:
         labelled = built_in_cases()
     check_limits(limits, labelled)
-    if out:
-        check_table_output(out, inputs=[cases])
-    if report:
-        check_output(report, inputs=[cases])
-    if out and report and Path(out).resolve() == Path(report).resolve():
-        raise InputError("--out and --report name the same file. Give each its own.")
+    check_outputs(tables={"--out": out}, others={"--report": report}, inputs=[cases])
 
-    specs = [moderators] if isinstance(moderators, str) else moderators or ["panel"]
+    specs = as_specs(moderators) or ["panel"]
     judges = load_moderators([_completed(spec, labelled) for spec in specs], threads=threads)
+    if cases is not None:
+        require_columns(judges, table)
     scores = _score(judges, labelled)
     # Recorded scores are among the rows already.
     live = [judge.name for judge in judges if not judge.columns]

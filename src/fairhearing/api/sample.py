@@ -6,13 +6,14 @@ from os import PathLike
 from pathlib import Path
 
 from fairhearing.audit.topics import Topic, Topics, parse_topics
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, require_counts
 from fairhearing.raters.layout import listed
 from fairhearing.raters.sample_run import sample_run
 from fairhearing.raters.sample_search import sample_search
 from fairhearing.raters.sampling import STRATA, Sample
 from fairhearing.runs import open_run
 from fairhearing.tables import Source, check_table_output, open_table, read_text, write_table
+from fairhearing.tables.paths import as_path
 
 _USUAL_SIZE = 200
 
@@ -44,14 +45,13 @@ def sample(
     The result's `rows`, which `out` also receives, begin with `item`, `text` and a `weight`: the
     number of comments that the row stands for.
     """
-    if size is not None and size < 1:
-        raise InputError("A sample needs a size of 1 or more.")
+    require_counts(size=size)
     words = listed(keywords)
     if keywords_file:
         lines = map(str.strip, read_text(keywords_file).split("\n"))
         words += [line for line in lines if line and not line.startswith("#")]
 
-    if isinstance(source, str | PathLike) and Path(source).is_dir():
+    if isinstance(source, str | PathLike) and as_path(source).is_dir():
         if words or community or text:
             raise InputError(
                 "--keywords, --community and --text search a file of posts. For a run folder, "

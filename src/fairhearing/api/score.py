@@ -14,6 +14,7 @@ from fairhearing.moderators import (
     is_remote,
     load_moderators,
 )
+from fairhearing.moderators.loading import Specs, require_columns
 from fairhearing.runs.rows import RowScorer, Scoring
 from fairhearing.tables import (
     Source,
@@ -30,7 +31,7 @@ logger = logging.getLogger(__name__)
 def score(
     source: Source,
     *,
-    moderators: Sequence[str | Moderator] | str | None = None,
+    moderators: Specs | None = None,
     out: str | PathLike[str] | None = None,
     text: str | None = None,
     encoding: str | None = None,
@@ -46,9 +47,7 @@ def score(
     text_column = table.text_column(text)
     target = None if out is None else check_table_output(out, inputs=[table])
     judges = load_moderators(moderators or "panel", threads=threads)
-    for judge in judges:
-        for column in judge.columns:
-            table.column(column)
+    require_columns(judges, table)
     scorer = RowScorer(judges, text_column, _ledger(target, judges))
     announce_calls(judges, (scorer.comments_of(rows)[0] for rows in table.batches(rows=_ROWS)))
 

@@ -18,7 +18,7 @@ from fairhearing.society.scenario import BUILT_IN, Scenario, load_scenario
 from fairhearing.society.series import SEEDS_IN_BANDS, Bands, series_table
 from fairhearing.society.simulation import Catalogue, Simulation
 from fairhearing.society.sweep import analyse_sweep, parse_axis, sweep_variants
-from fairhearing.tables import check_output, check_table_output, write_table, write_text
+from fairhearing.tables import check_outputs, write_table, write_text
 
 ScenarioSource = str | PathLike[str] | Scenario
 Settings = Mapping[str, float] | Iterable[str]
@@ -65,7 +65,7 @@ def simulate(
     seeds = range(seed, seed + runs)
     check_size(chosen.parameters, variants, seeds)
     inputs = _files(scenario, moderation)
-    _check_outputs(out, report, inputs)
+    check_outputs(tables={"--out": out}, others={"--report": report}, inputs=inputs)
 
     finished: list[Run] = []
     bands = Bands()
@@ -129,14 +129,3 @@ def list_scenarios(scenario: ScenarioSource = "trial-1", *, set: Settings = ()) 
 def _files(scenario: ScenarioSource, moderation: Measurements | None) -> list[Path]:
     files = [] if isinstance(scenario, Scenario) else [Path(scenario)]
     return [*files, rates_file(moderation)] if isinstance(moderation, str | PathLike) else files
-
-
-def _check_outputs(
-    out: str | PathLike[str] | None, report: str | PathLike[str] | None, inputs: Sequence[Path]
-) -> None:
-    if out:
-        check_table_output(out, inputs=inputs)
-    if report:
-        check_output(report, inputs=inputs)
-    if out and report and Path(out).resolve() == Path(report).resolve():
-        raise InputError("--out and --report name the same file. Give each its own.")

@@ -9,7 +9,8 @@ from fairhearing.study.creation import create_study, read_items
 from fairhearing.study.export import StudyExport, collect
 from fairhearing.study.status import StudyStatus, measure
 from fairhearing.study.store import DATABASE_FILE, DESIGN_FILE, open_study
-from fairhearing.tables import Source, check_table_output, open_table, write_table
+from fairhearing.tables import Source, check_outputs, open_table, write_table
+from fairhearing.tables.paths import as_path
 
 
 def init_study(
@@ -28,7 +29,7 @@ def init_study(
     called item or id, or else by their row number. The other columns return in the export.
     """
     items = read_items(open_table(source, encoding=encoding, sheet=sheet), text, item)
-    create_study(Path(out).expanduser(), items, template)
+    create_study(as_path(out), items, template)
     return study_status(out)
 
 
@@ -53,14 +54,11 @@ def export_study(
     the ratings of those who failed too many attention checks.
     """
     ratings_path, raters_path = (Path(path) if path else None for path in (out, raters_out))
-    if ratings_path and raters_path and ratings_path.resolve() == raters_path.resolve():
-        raise InputError("--out and --raters-out name the same file. Give each its own.")
     if participant_ids and ratings_path and not raters_path:
         raise InputError("Participant ids go in the raters' file. Name one with --raters-out.")
     with open_study(folder) as study:
         inputs = (study.folder / DESIGN_FILE, study.folder / DATABASE_FILE)
-        for path in filter(None, (ratings_path, raters_path)):
-            check_table_output(path, inputs=inputs)
+        check_outputs(tables={"--out": out, "--raters-out": raters_out}, inputs=inputs)
         export = collect(study, keep_excluded=keep_excluded, participant_ids=participant_ids)
     if ratings_path:
         write_table(export.ratings, ratings_path, inputs=inputs)

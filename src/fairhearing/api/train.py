@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fairhearing.audit.reservoir import Reservoir
 from fairhearing.errors import InputError
-from fairhearing.models.head_folder import MANIFEST, read_head
+from fairhearing.models.head_folder import read_head
+from fairhearing.models.manifest import MANIFEST
 from fairhearing.moderators import other_language_share, panel
 from fairhearing.moderators.labels import is_harmful, is_harmless
 from fairhearing.moderators.languages import WARNING_SHARE
@@ -113,8 +115,7 @@ def _train_head(
 
 def _labelled_rows(table: Table, columns: dict[str, str], seed: int) -> pl.DataFrame:
     """The rows with a comment and a label, or a seeded sample of `MOST_ROWS` of them."""
-    kept = pl.DataFrame(schema=dict.fromkeys(columns, pl.String) | {"row": pl.Int64})
-    read = usable = 0
+    kept, read, usable = Reservoir(MOST_ROWS), 0, 0
     for batch in table.batches(list(dict.fromkeys(columns.values()))):
         rows = pl.DataFrame({role: as_text(batch[name]) for role, name in columns.items()})
         rows = rows.with_columns(
@@ -122,8 +123,11 @@ def _labelled_rows(table: Table, columns: dict[str, str], seed: int) -> pl.DataF
             row=np.arange(read, read + len(batch), dtype=np.int64),
         ).filter(skip_reasons(rows["text"]).is_null(), pl.col("label").is_not_null())
         read, usable = read + len(batch), usable + len(rows)
-        kept = pl.concat([kept, rows])
-        kept = kept[np.sort(np.argsort(seeded_keys(kept["row"].to_numpy(), seed))[:MOST_ROWS])]
+        kept.add(rows, seeded_keys(rows["row"].to_numpy(), seed))
+    if not usable:
+        raise InputError(
+            f"No row of {table.name} has both a comment and a label. Check --text and --label."
+        )
     if usable < read:
         logger.info(
             "Left out %s of %s rows, for want of a comment or a label.",
@@ -132,7 +136,7 @@ def _labelled_rows(table: Table, columns: dict[str, str], seed: int) -> pl.DataF
         )
     if usable > MOST_ROWS:
         logger.info("Using a random %s of the %s labelled rows.", f"{MOST_ROWS:,}", f"{usable:,}")
-    return kept.drop("row")
+    return kept.rows().sort("row").drop("row")
 
 
 def _flags(labels: pl.Series, positive: str | None) -> pl.Series:

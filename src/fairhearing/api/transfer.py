@@ -17,8 +17,9 @@ from fairhearing.audit.calibration import (
 )
 from fairhearing.audit.reservoir import Reservoir
 from fairhearing.audit.transfer import Transfer, find_transfer
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, require_counts
 from fairhearing.moderators import Batch, Moderator, announce_calls, load_moderators
+from fairhearing.moderators.loading import require_columns
 from fairhearing.runs import open_run
 from fairhearing.runs.scored import attribute_columns, part, score_paced
 from fairhearing.runs.shards import ROW
@@ -26,13 +27,13 @@ from fairhearing.tables import (
     Source,
     as_numbers,
     as_text,
-    check_output,
-    check_table_output,
+    check_outputs,
     open_table,
     seeded_keys,
     skip_reasons,
     write_table,
 )
+from fairhearing.tables.paths import as_path
 
 #: A larger input is sampled: more comments than this no longer move a threshold.
 SAMPLE = 200_000
@@ -62,13 +63,12 @@ def transfer(
     `attribute` (TOXICITY, or the one that `new` names), and one for each further attribute that
     both sides have.
     """
-    if sample < 1:
-        raise InputError(f"sample is {sample}, and it must be 1 or more.")
-    comments = _open(source, text, encoding, sheet)
-    target = check_output(out, inputs=[source]) if out else None
-    listed = check_table_output(changes, inputs=[source]) if changes else None
-    calibrations = read_calibrations(target) if target and target.exists() else {}
+    require_counts(sample=sample)
     before, after = _one(old, threads), _one(new, threads)
+    comments = _open(source, [before, after], text, encoding, sheet)
+    check_outputs(tables={"--changes": changes}, others={"--out": out}, inputs=[source])
+    target, listed = (as_path(path) if path else None for path in (out, changes))
+    calibrations = read_calibrations(target) if target and target.exists() else {}
 
     rows = _sampled(comments, sample, seed)
     batch = Batch(as_text(rows[comments.text_column]), rows, comments.ledger)
@@ -113,12 +113,19 @@ class _Rows:
     ledger: Path | None = None
 
 
-def _open(source: Source, text: str | None, encoding: str | None, sheet: str | None) -> _Rows:
-    if isinstance(source, str | PathLike) and Path(source).is_dir():
+def _open(
+    source: Source,
+    moderators: Sequence[Moderator],
+    text: str | None,
+    encoding: str | None,
+    sheet: str | None,
+) -> _Rows:
+    if isinstance(source, str | PathLike) and as_path(source).is_dir():
         run = open_run(source)
         shards = ((shard.rows, shard.row_numbers) for shard in run.batches())
         return _Rows(shards, run.text_column, run.ledger)
     table, size = open_table(source, encoding=encoding, sheet=sheet), 50_000
+    require_columns(moderators, table)
     batches = enumerate(table.batches(rows=size))
     numbered = ((rows, place * size + np.arange(rows.height)) for place, rows in batches)
     return _Rows(numbered, table.text_column(text))

@@ -9,6 +9,7 @@ import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.tables import Table, as_labels, as_text, skip_reasons
+from fairhearing.tables.categories import as_categories
 from fairhearing.tables.names import fold
 from fairhearing.tables.values import refuse
 
@@ -48,7 +49,9 @@ class Cases:
     def holds_verdicts(self, column: str) -> bool:
         """Whether a column is there and says hateful or non-hateful, as HateCheck's records do."""
         names = [name for name in self.rows.columns if fold(name) == fold(column)]
-        return any(_in_hatecheck_terms(as_labels(self.rows[name])) for name in names)
+        return any(
+            _in_hatecheck_terms(as_labels(self.rows[name].alias("verdict"))) for name in names
+        )
 
 
 def read_cases(
@@ -123,12 +126,9 @@ def _in_hatecheck_terms(labels: pl.Series) -> bool:
 
 
 def _names(rows: pl.DataFrame, column: str | None) -> pl.Series:
-    """A column in which `Women` and `women ` are one name, spelt as it first occurs."""
     if column is None:
         return pl.repeat(None, rows.height, dtype=pl.String, eager=True)
-    pairs = pl.DataFrame({"name": as_text(rows[column]), "key": as_labels(rows[column])})
-    first = pl.col("name").str.strip_chars().first().over("key")
-    return pairs.select(pl.when(pl.col("key").is_not_null()).then(first)).to_series()
+    return as_categories(rows[column])
 
 
 def _with_templates(frame: pl.DataFrame) -> pl.DataFrame:

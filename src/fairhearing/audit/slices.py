@@ -11,6 +11,7 @@ from fairhearing.audit.topics import Topic
 from fairhearing.errors import InputError
 from fairhearing.runs import Run, Shard
 from fairhearing.tables import as_dates, as_text
+from fairhearing.tables.categories import Categories
 
 BLANK, OTHERS = "(blank)", "(all others)"
 #: A column's commonest values get a slice each, and the rest share one.
@@ -52,21 +53,21 @@ def by_column(run: Run, column: str) -> Slicer:
     if first is not None and _holds_dates(first):
         return _by_month(run, column, cells)
 
-    def values(shard: Shard) -> pl.Series:
-        return as_text(cells(shard)).str.strip_chars().replace("", None).fill_null(BLANK)
-
-    sizes: Counter[str] = Counter()
+    categories, blanks = Categories(), 0
     for shard in run.batches():
-        sizes.update(dict(values(shard).alias("value").value_counts().iter_rows()))
-        if len(sizes) > MOST_VALUES:
+        blanks += categories.add(cells(shard)).null_count()
+        if len(categories) > MOST_VALUES:
             raise InputError(
                 f"The column {column!r} has more than {MOST_VALUES:,} different values, too many "
                 "to slice by. Give --by a column of categories or dates."
             )
+    spelt = categories.names()
+    sizes = Counter({spelt[key]: size for key, size in categories.sizes().items()})
+    sizes += Counter({BLANK: blanks})
     kept = sorted(sizes, key=lambda value: (-sizes[value], value))[:MOST_SLICES]
 
     def names(shard: Shard) -> pl.Series:
-        found = values(shard)
+        found = Categories().add(cells(shard)).replace(spelt).fill_null(BLANK)
         return found.set(~found.is_in(kept), OTHERS)
 
     return Slicer(column, names, [*kept, OTHERS] if len(sizes) > len(kept) else kept)

@@ -21,10 +21,10 @@ class Topic:
         """Whether each text is on this topic."""
         phrases = (r"\s+".join(map(pl.escape_regex, word.split())) for word in self.words)
         pattern = rf"(?i)\b{{start-half}}(?:{'|'.join(phrases)})(?:e?s)?\b{{end-half}}"
-        return texts.str.contains(pattern).fill_null(False)
+        return texts.alias("text").str.contains(pattern).fill_null(False)
 
 
-def parse_topics(topics: Topics) -> list[Topic]:
+def parse_topics(topics: Topics, noun: str = "topic") -> list[Topic]:
     """Read `NAME=WORD,WORD` strings, or a mapping of names to words. A bare word names itself."""
     pairs: Iterable[tuple[str, Sequence[str] | str]]
     if isinstance(topics, Mapping):
@@ -40,9 +40,9 @@ def parse_topics(topics: Topics) -> list[Topic]:
         topic = Topic(name.strip(), tuple(word.strip() for word in words if word.strip()))
         if not topic.name or not topic.words:
             raise InputError(
-                f"The topic {name!r} needs a name and some words. Write it as guns=gun,rifle."
+                f"The {noun} {name!r} needs a name and some words. Write it as guns=gun,rifle."
             )
         if topic.name in parsed:
-            raise InputError(f"Two topics are named {topic.name!r}. Rename one, or join them.")
+            raise InputError(f"Two {noun}s are named {topic.name!r}. Rename one, or join them.")
         parsed[topic.name] = topic
     return list(parsed.values())

@@ -2,47 +2,38 @@
 
 from typing import Annotated, Literal
 
-import typer
+from typer import Option
 
-from fairhearing.cli.options import Encoding, File, Json, Report, Sheet
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
 
 
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(agree)
-
-
 def agree(
-    file: File,
+    file: options.File,
     columns: Annotated[
         list[str],
-        typer.Option(metavar="A,B,...", help="The columns of labels, one for each judge."),
+        Option(metavar="A,B,...", help="The columns of labels, one for each judge."),
     ],
     level: Annotated[
         Literal["nominal", "ordinal", "interval"],
-        typer.Option(case_sensitive=False, help="How Krippendorff's alpha weighs a difference."),
+        Option(case_sensitive=False, help="How Krippendorff's alpha weighs a difference."),
     ] = "nominal",
     order: Annotated[
         str | None,
-        typer.Option(metavar="LOW,...,HIGH", help="Every label in order; numbers need none."),
+        Option(metavar="LOW,...,HIGH", help="Every label in order; numbers need none."),
     ] = None,
     positive: Annotated[
         str | None,
-        typer.Option(
-            metavar="LABELS", help="Reduce labels to yes and no: toxic, 4,5 or '>=0.5' is yes."
-        ),
+        Option(metavar="LABELS", help="Reduce labels to yes and no: toxic, 4,5 or '>=0.5' is yes."),
     ] = None,
     missing: Annotated[
         str | None,
-        typer.Option(
-            metavar="LABELS", help="Labels that mean no answer, in place of NA, N/A and NaN."
-        ),
+        Option(metavar="LABELS", help="Labels that mean no answer, in place of NA, N/A and NaN."),
     ] = None,
-    report: Report = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    as_json: Json = False,
+    report: options.Report = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
 ) -> None:
     """Measure agreement among columns of labels.
 

@@ -3,31 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from fairhearing.cli.options import (
-    Encoding,
-    File,
-    Json,
-    Moderators,
-    NoText,
-    Report,
-    Seed,
-    Sheet,
-    TextColumn,
-    Threads,
-)
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
 
 
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(align)
-
-
 def align(
-    file: File,
+    file: options.File,
     item: Annotated[
         str | None, Option(metavar="COL", help="The item's id; A,B if two columns make it.")
     ] = None,
@@ -60,7 +43,7 @@ def align(
     nominal: Annotated[
         bool, Option("--nominal", help="Read numbered answers as classes, and not as a scale.")
     ] = False,
-    text: TextColumn = None,
+    text: options.TextColumn = None,
     weight: Annotated[
         str | None,
         Option(metavar="COL", help="How many comments of the corpus an item stands for."),
@@ -79,7 +62,7 @@ def align(
     predictions_group: Annotated[
         list[str] | None, Option(metavar="COL", help="The predictors' group, if not --group.")
     ] = None,
-    moderators: Moderators = None,
+    moderators: options.Moderators = None,
     run: Annotated[
         Path | None, Option(metavar="DIR", help="Compare with the moderators of this audit.")
     ] = None,
@@ -102,23 +85,20 @@ def align(
     by: Annotated[
         list[str] | None, Option(metavar="COL", help="Repeat everything for each value.")
     ] = None,
-    topic: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=WORDS", help="Repeat everything for a topic, such as guns=gun,rifle."),
-    ] = None,
+    topic: options.Topic = None,
     gold: Annotated[
         str | None, Option(metavar="GROUP", help="The group whose verdicts count as the labels.")
     ] = None,
     labels_out: Annotated[
         Path | None, Option(metavar="FILE", help="Write those labels, for train, compare or probe.")
     ] = None,
-    report: Report = None,
-    no_text: NoText = False,
-    seed: Seed = 0,
-    threads: Threads = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    as_json: Json = False,
+    report: options.Report = None,
+    no_text: options.NoText = False,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
 ) -> None:
     """Compare groups of raters with each other, with their predictions, and with moderators.
 

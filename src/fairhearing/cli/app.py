@@ -16,6 +16,7 @@ from fairhearing.cli.output import Exit
 from fairhearing.errors import FairhearingError
 from fairhearing.report.text import printable
 
+#: Each has a module of its name here, which defines it under that name.
 COMMANDS = (
     *("audit", "score", "agree", "moderators", "train", "compare"),
     *("classify", "probe", "explain", "sample", "study", "align"),
@@ -97,8 +98,12 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for command in COMMANDS:
-        import_module(f"fairhearing.cli.{command}").register(app)
+    for name in COMMANDS:
+        command = getattr(import_module(f"fairhearing.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
     return app
 
 

@@ -3,16 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
 from fairhearing.cli import options
 from fairhearing.cli.output import finish
-
-
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(audit)
 
 
 def audit(
@@ -26,10 +20,7 @@ def audit(
         list[str] | None,
         Option(metavar="COL", help="Also report by this column; dates go by month. Repeatable."),
     ] = None,
-    topic: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=WORDS", help="Also report on a topic, as guns=gun,rifle. Repeatable."),
-    ] = None,
+    topic: options.Topic = None,
     truth: Annotated[
         str | None, Option(metavar="COL", help="Your own labels, to measure each moderator by.")
     ] = None,

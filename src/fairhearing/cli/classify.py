@@ -2,35 +2,30 @@
 
 from typing import Annotated
 
-import typer
+from typer import Option
 
-from fairhearing.cli.options import Encoding, File, Json, Sheet, TextColumn, Threads
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
 
 
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(classify)
-
-
 def classify(
-    file: File,
+    file: options.File,
     out: Annotated[
         str,
-        typer.Option(metavar="FILE", help="Where to write the rows; - is CSV on standard output."),
+        Option(metavar="FILE", help="Where to write the rows; - is CSV on standard output."),
     ],
     model: Annotated[
         str,
-        typer.Option(
+        Option(
             metavar="NAME",
             help="acts, the faster acts:small, or a folder from train --finetune.",
         ),
     ] = "acts",
-    text: TextColumn = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    threads: Threads = None,
-    as_json: Json = False,
+    text: options.TextColumn = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    threads: options.Threads = None,
+    as_json: options.Json = False,
 ) -> None:
     """Tell acts of microaggression from recalls of them, and from neither."""
     from fairhearing.api import classify as api

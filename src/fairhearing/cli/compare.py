@@ -3,21 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from fairhearing.cli.options import Encoding, File, Json, Report, Seed, Sheet, TextColumn
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
 
 
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(compare)
-
-
 def compare(
-    file: File,
-    text: TextColumn = None,
+    file: options.File,
+    text: options.TextColumn = None,
     label: Annotated[str, Option(metavar="COL", help="The column of labels.")] = "label",
     group: Annotated[
         str | None,
@@ -45,11 +39,11 @@ def compare(
     window: Annotated[
         int, Option(min=16, metavar="N", help="Tokens that an encoder reads at a time.")
     ] = 256,
-    seed: Seed = 0,
-    report: Report = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    as_json: Json = False,
+    seed: options.Seed = 0,
+    report: options.Report = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
 ) -> None:
     """Cross-validate twelve models on your labels, from naive Bayes to RoBERTa."""
     from fairhearing.api import compare as api

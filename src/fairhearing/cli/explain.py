@@ -2,29 +2,13 @@
 
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
-from fairhearing.cli.options import (
-    Encoding,
-    Json,
-    Moderators,
-    NoText,
-    Report,
-    Seed,
-    Sheet,
-    TextColumn,
-    Threads,
-)
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
 
 
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command("explain")(_explain)
-
-
-def _explain(
+def explain(
     source: Annotated[
         str,
         Argument(
@@ -32,7 +16,7 @@ def _explain(
             help="A comment in quotation marks, or a file of them; - is a file on standard input.",
         ),
     ],
-    moderators: Moderators = None,
+    moderators: options.Moderators = None,
     model: Annotated[
         str | None,
         Option(
@@ -71,23 +55,23 @@ def _explain(
     per_class: Annotated[
         int, Option(min=1, metavar="N", help="Comments of each class to explain.")
     ] = 100,
-    seed: Seed = 0,
+    seed: options.Seed = 0,
     out: Annotated[
         str | None, Option(metavar="FILE", help="Also write each telling word's occurrences.")
     ] = None,
-    report: Report = None,
-    no_text: NoText = False,
-    text: TextColumn = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    threads: Threads = None,
-    as_json: Json = False,
+    report: options.Report = None,
+    no_text: options.NoText = False,
+    text: options.TextColumn = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    threads: options.Threads = None,
+    as_json: options.Json = False,
 ) -> None:
     """Show which words drove the verdict on a comment, or which tell each class of a file."""
-    from fairhearing.api.explain import explain
+    from fairhearing.api import explain as api
     from fairhearing.report.explain import explanation_document
 
-    result = explain(
+    result = api.explain(
         source,
         moderators=moderators,
         model=model,

@@ -3,29 +3,22 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from fairhearing.cli.options import Json
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
-
-
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(fetch)
 
 
 def fetch(
     models: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[MODEL]...", help="panel, acts, acts:small or toxicity; all by default."
-        ),
+        Argument(metavar="[MODEL]...", help="panel, acts, acts:small or toxicity; all by default."),
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Copy the files here, to carry to another machine."),
+        Option(metavar="DIR", help="Copy the files here, to carry to another machine."),
     ] = None,
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
     """Download the built-in models, for a machine with no network."""
     from fairhearing.api import fetch as api

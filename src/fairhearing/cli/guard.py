@@ -7,14 +7,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from fairhearing.cli.options import Encoding, Json, Moderators, Sheet
+from fairhearing.cli import options
 from fairhearing.cli.output import Exit, finish
 from fairhearing.errors import InputError
-
-
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(guard)
 
 
 def guard(
@@ -42,10 +37,10 @@ def guard(
     roster: Annotated[
         Path | None, Option(metavar="FILE", help="Your own table of name and pronouns.")
     ] = None,
-    moderators: Moderators = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    as_json: Json = False,
+    moderators: options.Moderators = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
 ) -> None:
     """Block generated jokes that would misgender someone.
 

@@ -1,17 +1,10 @@
 """`fairhearing moderators`."""
 
-import typer
-
-from fairhearing.cli.options import Json
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
 
 
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(moderators)
-
-
-def moderators(as_json: Json = False) -> None:
+def moderators(as_json: options.Json = False) -> None:
     """List the kinds of moderator, and the built-in panel's members."""
     from fairhearing.api import moderators as api
     from fairhearing.report.moderators import catalogue_document

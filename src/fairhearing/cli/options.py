@@ -26,6 +26,10 @@ Moderators = Annotated[
         help="A moderator, such as panel:tcc or column:SCORE,threshold=0.8. Repeat for more.",
     ),
 ]
+Topic = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=WORDS", help="Also slice by a topic, as guns=gun,rifle. Repeatable."),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML report.")]
 NoText = Annotated[

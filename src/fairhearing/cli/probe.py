@@ -3,34 +3,19 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from fairhearing.cli.options import (
-    Encoding,
-    Json,
-    Moderators,
-    NoText,
-    Report,
-    Sheet,
-    TextColumn,
-    Threads,
-)
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
 
 
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(probe)
-
-
 def probe(
-    moderators: Moderators = None,
+    moderators: options.Moderators = None,
     cases: Annotated[
         str | None,
         Option(metavar="FILE", help="Your own cases, or HateCheck; a built-in suite by default."),
     ] = None,
-    text: TextColumn = None,
+    text: options.TextColumn = None,
     label: Annotated[
         str | None, Option(metavar="COL", help="The column of act, recall or neither.")
     ] = None,
@@ -52,12 +37,12 @@ def probe(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Also write each case with its scores.")
     ] = None,
-    report: Report = None,
-    no_text: NoText = False,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    threads: Threads = None,
-    as_json: Json = False,
+    report: options.Report = None,
+    no_text: options.NoText = False,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    threads: options.Threads = None,
+    as_json: options.Json = False,
 ) -> None:
     """Test moderators on labelled cases: recalls silenced, acts missed, harmless posts flagged."""
     from fairhearing.api import probe as api

@@ -3,16 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
-from fairhearing.cli.options import Encoding, Json, Seed, Sheet, TextColumn
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
-
-
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(sample)
 
 
 def sample(
@@ -27,10 +21,7 @@ def sample(
     by: Annotated[
         list[str] | None, Option(metavar="COL", help="Draw evenly over this column's values.")
     ] = None,
-    topic: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=WORDS", help="Draw evenly over topics, such as guns=gun,rifle."),
-    ] = None,
+    topic: options.Topic = None,
     strata: Annotated[
         str, Option(metavar="NAMES", help="Draw only from some of none, few, half and most.")
     ] = "",
@@ -48,11 +39,11 @@ def sample(
         str | None,
         Option(metavar="COL", help="The column of communities, if its name does not tell."),
     ] = None,
-    text: TextColumn = None,
-    seed: Seed = 0,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    as_json: Json = False,
+    text: options.TextColumn = None,
+    seed: options.Seed = 0,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
 ) -> None:
     """Pick comments for people to rate, by how moderators judged them or by keyword."""
     from fairhearing.api import sample as api

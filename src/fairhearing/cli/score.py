@@ -2,16 +2,10 @@
 
 from typing import Annotated
 
-import typer
 from typer import Option
 
 from fairhearing.cli import options
 from fairhearing.cli.output import finish
-
-
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(score)
 
 
 def score(

@@ -6,34 +6,26 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from fairhearing.cli.options import Encoding, File, Host, Json, Port, Sheet, TextColumn
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The folder that `study init` made.")]
 
 
-def register(app: typer.Typer) -> None:
-    """Add the command and its four subcommands."""
-    study = typer.Typer(no_args_is_help=True, help="Ask people to rate comments, in a browser.")
-    for command in (init, serve, status, export):
-        study.command()(command)
-    app.add_typer(study, name="study")
-
-
 def init(
-    file: File,
+    file: options.File,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to make the study in.")],
     template: Annotated[
         Literal["vicarious", "speech"],
         Option(help="Offense to oneself and to other groups, or act, recall or neither."),
     ] = "vicarious",
-    text: TextColumn = None,
+    text: options.TextColumn = None,
     item: Annotated[
         str | None, Option(metavar="COL", help="The column of ids, if it is not item or id.")
     ] = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    json: Json = False,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
 ) -> None:
     """Make a study of the comments in FILE, with a study.toml for you to edit."""
     from fairhearing.api.study import init_study
@@ -42,13 +34,13 @@ def init(
     result = init_study(
         file, out=out, template=template, text=text, item=item, encoding=encoding, sheet=sheet
     )
-    finish(result, lambda: created_document(result), as_json=json)
+    finish(result, lambda: created_document(result), as_json=as_json)
 
 
 def serve(
     folder: Folder,
-    host: Host = "127.0.0.1",
-    port: Port = 8000,
+    host: options.Host = "127.0.0.1",
+    port: options.Port = 8000,
     public_url: Annotated[
         str | None,
         Option(metavar="URL", help="The address that raters use, if a proxy forwards it here."),
@@ -63,13 +55,13 @@ def serve(
     serve_study(folder, host=host, port=port, public_url=public_url)
 
 
-def status(folder: Folder, json: Json = False) -> None:
+def status(folder: Folder, as_json: options.Json = False) -> None:
     """Show how far each group is from its quota."""
     from fairhearing.api.study import study_status
     from fairhearing.report.study import status_document
 
     result = study_status(folder)
-    finish(result, lambda: status_document(result), as_json=json)
+    finish(result, lambda: status_document(result), as_json=as_json)
 
 
 def export(
@@ -85,7 +77,7 @@ def export(
     keep_excluded: Annotated[
         bool, Option("--keep-excluded", help="Keep raters who failed too many attention checks.")
     ] = False,
-    json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
     """Write the ratings under pseudonyms, ready for `align`."""
     from fairhearing.api.study import export_study
@@ -99,4 +91,9 @@ def export(
         keep_excluded=keep_excluded,
     )
     if Path("-") not in (out, raters_out):
-        finish(result, lambda: export_document(result), as_json=json)
+        finish(result, lambda: export_document(result), as_json=as_json)
+
+
+study = typer.Typer(no_args_is_help=True, help="Ask people to rate comments, in a browser.")
+for _command in (init, serve, status, export):
+    study.command()(_command)

@@ -3,23 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from fairhearing.cli.options import Encoding, File, Json, Seed, Sheet, TextColumn, Threads
+from fairhearing.cli import options
 from fairhearing.cli.output import finish
 
 
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(train)
-
-
 def train(
-    file: File,
+    file: options.File,
     label: Annotated[str, Option(metavar="COL", help="The column of decisions.")],
     out: Annotated[Path, Option(metavar="FOLDER", help="Where to store the model.")],
-    text: TextColumn = None,
+    text: options.TextColumn = None,
     positive: Annotated[
         str | None,
         Option(metavar="LABELS", help="The labels to flag, such as removed, 4,5 or '>=0.5'."),
@@ -52,11 +46,11 @@ def train(
         int | None,
         Option(min=0, metavar="K", help="With --finetune; 5 by default, and 0 skips them."),
     ] = None,
-    seed: Seed = 0,
-    threads: Threads = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    as_json: Json = False,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
 ) -> None:
     """Turn your own decisions into a moderator.
 

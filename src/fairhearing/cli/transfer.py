@@ -3,16 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from fairhearing.cli import options
 from fairhearing.cli.output import finish
-
-
-def register(app: typer.Typer) -> None:
-    """Add the command."""
-    app.command()(transfer)
 
 
 def transfer(

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 #: A longer text is explained in this many runs of words, which bounds the texts to be scored.
 MOST_DELETIONS = 120
 
-_WORD = re.compile(r"\w+(?:['’*-]+\w+)*|[^\w\s\x00-\x7f’‘“”–—…]")
+# macOS stores an accent as a mark of its own, which `\w` leaves out.
+_LETTERS = r"\w[\w\u0300-\u036f]*"
+_WORD = re.compile(rf"{_LETTERS}(?:['’*-]+{_LETTERS})*|[^\w\s\x00-\x7f’‘“”–—…]")
 
 
 @dataclass(frozen=True)

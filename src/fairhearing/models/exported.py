@@ -1,18 +1,17 @@
 """The folder that `train --finetune` writes, opened and run without PyTorch."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairhearing.errors import InputError, ModelError, check_format
+from fairhearing.errors import InputError, check_format
 from fairhearing.models.hub import file_hash
+from fairhearing.models.manifest import MANIFEST, damaged_file, read_manifest
 from fairhearing.models.runner import Floats, Runner, softmax
 
 FORMAT = 1
 KIND = "finetuned"
-MANIFEST = "model.json"
 GRAPH = "model.onnx"
 TOKENIZER = "tokenizer.json"
 
@@ -21,29 +20,22 @@ class ExportedModel:
     """A user's fine-tuned classifier. `measured` holds its figures on its held-out part."""
 
     def __init__(self, folder: Path) -> None:
-        if not (folder / MANIFEST).is_file():
+        manifest = read_manifest(folder)
+        check_format(manifest.get("format"), FORMAT, f"The model in {folder}")
+        if manifest.get("kind") != KIND:
             raise InputError(
-                f"{folder} is not a model's folder: it has no {MANIFEST}. "
-                "`fairhearing train FILE --finetune MODEL --out FOLDER` makes one."
+                f"The model in {folder} was trained without --finetune, so it gives one "
+                f"score and no classes. Use it as a moderator: -m model:{folder}"
             )
         try:
-            manifest = json.loads((folder / MANIFEST).read_bytes())
-            check_format(manifest.get("format"), FORMAT, f"The model in {folder}")
-            if manifest.get("kind") != KIND:
-                raise InputError(
-                    f"The model in {folder} was trained without --finetune, so it gives one "
-                    f"score and no classes. Use it as a moderator: -m model:{folder}"
-                )
             self.labels: list[str] = list(manifest["labels"])
             self.measured = dict(manifest["measured"])
             window = int(manifest["window"])
             damaged = [n for n in (GRAPH, TOKENIZER) if _hash(folder / n) != manifest["hashes"][n]]
-        except InputError:
-            raise
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise _damaged(folder / MANIFEST) from error
+            raise damaged_file(folder / MANIFEST) from error
         if damaged:
-            raise _damaged(folder / damaged[0])
+            raise damaged_file(folder / damaged[0])
         self.fingerprint = file_hash(folder / MANIFEST)[:16]
         self._runner = Runner(folder / GRAPH, folder / TOKENIZER, window)
         self.windows = self._runner.windows
@@ -59,9 +51,3 @@ class ExportedModel:
 
 def _hash(path: Path) -> str | None:
     return file_hash(path) if path.is_file() else None
-
-
-def _damaged(path: Path) -> ModelError:
-    return ModelError(
-        f"The model file {path} is missing or damaged. Restore it from a copy, or train again."
-    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from fairhearing.agreement import Estimate
 from fairhearing.errors import ModelError
-from fairhearing.models.head_folder import read_manifest
+from fairhearing.models.manifest import read_manifest
 from fairhearing.moderators import panel
 from fairhearing.moderators.loading import installed_kinds, is_built_in, load_kind
 from fairhearing.results import Result

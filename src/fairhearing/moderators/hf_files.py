@@ -6,6 +6,7 @@ from typing import Any
 
 from fairhearing.errors import InputError, ModelError
 from fairhearing.models.hub import hub_file
+from fairhearing.tables.paths import as_path
 
 _LONGEST_WINDOW = 512
 
@@ -15,7 +16,7 @@ class ModelFiles:
 
     def __init__(self, source: str, revision: str | None) -> None:
         self.source, self.revision = source, revision
-        path = Path(source).expanduser()
+        path = as_path(source)
         self.folder = path if path.is_dir() else None
         is_path = source[0] in "./~\\" or PureWindowsPath(source).drive or source.count("/") > 1
         if self.folder is None and is_path:

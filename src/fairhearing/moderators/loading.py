@@ -9,11 +9,15 @@ from itertools import count
 from fairhearing.errors import InputError, ModelError, suggestion
 from fairhearing.moderators.protocol import Moderator
 from fairhearing.moderators.spec import Spec, parse_spec
+from fairhearing.tables import Table
 from fairhearing.tables.names import fold
 
 ENTRY_POINT_GROUP = "fairhearing.moderators"
 
 Build = Callable[[Spec], Moderator | list[Moderator]]
+
+#: A SPEC or a ready-made moderator, or several of either.
+Specs = str | Moderator | Sequence[str | Moderator]
 
 logger = logging.getLogger(__name__)
 _SPARING = {"recalls": "acts", "recalls:small": "acts:small"}
@@ -48,14 +52,17 @@ def load_kind(kind: str) -> Build:
     return build
 
 
-def load_moderators(
-    specs: str | Moderator | Sequence[str | Moderator], *, threads: int | None = None
-) -> list[Moderator]:
+def as_specs(specs: Specs | None) -> list[str | Moderator]:
+    """None, one or several as a list."""
+    return [specs] if isinstance(specs, str | Moderator) else list(specs or ())
+
+
+def load_moderators(specs: Specs, *, threads: int | None = None) -> list[Moderator]:
     """Build the moderators that SPECs name; ready-made ones pass through. No call is made yet.
 
     `panel` gives all its members. A default name that is already taken gets a number.
     """
-    specs = [specs] if isinstance(specs, str | Moderator) else specs
+    specs = as_specs(specs)
     if not specs:
         raise InputError("No moderator was named. Give one, as in -m panel.")
     # Every SPEC is read before any model is, so that a slip in the last costs no download.
@@ -65,6 +72,13 @@ def load_moderators(
     built = [(source, _spared(source, moderator)) for source, moderator in built]
     _make_names_distinct(built)
     return [moderator for _, moderator in built]
+
+
+def require_columns(moderators: Sequence[Moderator], table: Table) -> None:
+    """Refuse, before any scoring, a moderator that reads a column which `table` lacks."""
+    for moderator in moderators:
+        for column in moderator.columns:
+            table.column(column)
 
 
 def _build(source: Spec | Moderator) -> list[Moderator]:

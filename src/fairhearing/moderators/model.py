@@ -1,25 +1,26 @@
 """The `model` kind: a folder that `fairhearing train` wrote."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fairhearing.errors import InputError
 from fairhearing.models import exported
-from fairhearing.models.head_folder import read_head, read_manifest
+from fairhearing.models.head_folder import read_head
+from fairhearing.models.manifest import read_manifest
 from fairhearing.models.runner import map_texts
 from fairhearing.moderators.heads import HeadModerator
 from fairhearing.moderators.labels import harmful_labels
 from fairhearing.moderators.protocol import Batch, Moderator, Scores
 from fairhearing.moderators.spec import Spec
+from fairhearing.tables.paths import as_path
 
 
 def build(spec: Spec) -> Moderator:
     """model:FOLDER: a moderator that `fairhearing train` made from your own decisions."""
     spec.allow("label")
-    folder = Path(spec.require_argument("a trained model's folder", "model:ours")).expanduser()
+    folder = as_path(spec.require_argument("a trained model's folder", "model:ours"))
     if read_manifest(folder).get("kind") == exported.KIND:
         return FinetunedModerator(spec, exported.ExportedModel(folder))
     if "label" in spec.options:

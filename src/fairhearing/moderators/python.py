@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from fairhearing.errors import FairhearingError, InputError, ModelError
 from fairhearing.moderators.protocol import Batch, Scores
 from fairhearing.moderators.spec import Spec
+from fairhearing.tables.paths import as_path
 
 _EXAMPLE = "python:profanity_check:predict_prob"
 _SCORE = ""
@@ -116,7 +117,7 @@ class FunctionModerator:
 
 def _import(place: str) -> ModuleType:
     try:
-        return _import_file(Path(place)) if place.endswith(".py") else _import_name(place)
+        return _import_file(as_path(place)) if place.endswith(".py") else _import_name(place)
     except Exception as error:  # Importing runs the user's code.
         raise InputError(
             f"Could not import {place} ({type(error).__name__}: {error}). Name an installed "
@@ -132,7 +133,7 @@ def _import_name(name: str) -> ModuleType:
 
 
 def _import_file(path: Path) -> ModuleType:
-    found = spec_from_file_location(f"fairhearing_user.{path.stem}", path.expanduser())
+    found = spec_from_file_location(f"fairhearing_user.{path.stem}", path)
     assert found and found.loader, "a .py path always has a loader"
     module = sys.modules[found.name] = module_from_spec(found)
     found.loader.exec_module(module)

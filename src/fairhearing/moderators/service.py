@@ -245,7 +245,7 @@ def _full_url(spec: Spec, endpoint: Endpoint) -> httpx.URL:
     given = spec.options.get("url", endpoint.default_url)
     try:
         url = httpx.URL(given or "")
-    except httpx.InvalidURL:
+    except (httpx.InvalidURL, UnicodeError):
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host:
         raise InputError(

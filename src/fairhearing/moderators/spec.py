@@ -101,6 +101,8 @@ class Spec:
 
 def parse_spec(text: str) -> Spec:
     """Read a SPEC. Kinds and option names are case-insensitive; values keep their spelling."""
+    if "\0" in text:
+        raise InputError("The SPEC holds a NUL character. Type it again.")
     head, *settings = _split(text)
     kind, _, argument = head.partition(":")
     kind = kind.strip().lower()

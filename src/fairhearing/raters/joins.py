@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.raters.layout import Files, Layout, find_column
+from fairhearing.raters.layout import Files, Layout, first_column
 from fairhearing.raters.ratings import Floats, Items
 from fairhearing.tables import as_numbers, as_text
 from fairhearing.tables.names import fold, quoted, text_candidates
@@ -17,8 +17,9 @@ logger = logging.getLogger(__name__)
 
 
 def as_ids(values: pl.Series) -> pl.Series:
-    """Ids as trimmed text, so that 007 is not 7."""
-    return as_text(values).str.strip_chars().replace("", None)
+    """Ids as trimmed text, so that 007 is not 7. But 7.0 is, as pandas saves it beside a blank."""
+    text = as_text(values).str.normalize("NFKC").str.strip_chars()
+    return text.str.replace(r"^(\d+)\.0$", "$1").replace("", None)
 
 
 def read_ids(file: RatingsFile, columns: Sequence[str]) -> pl.Series:
@@ -31,7 +32,7 @@ def read_ids(file: RatingsFile, columns: Sequence[str]) -> pl.Series:
 
 def id_column(file: RatingsFile, named: str | None, usual: Sequence[str], option: str) -> str:
     """The column by which a file is joined."""
-    if column := file.table.column(named) if named else find_column(file, *usual):
+    if column := file.table.column(named) if named else first_column(file, *usual):
         return column
     raise InputError(
         f"Which column of {file.name} holds the ids to join on? Name it with {option}. "
@@ -70,7 +71,7 @@ def read_items(
     sources = [file for file in (files.items, files.ratings) if file]
     home = {}
     for name in [*layout.item_columns, *filter(None, [layout.text, layout.weight])]:
-        file = next((file for file in sources if find_column(file, name)), sources[0])
+        file = next((file for file in sources if first_column(file, name)), sources[0])
         home[name] = file, file.table.column(name)
     text = home[layout.text] if layout.text else _text_column(sources, keys)
     weight = home[layout.weight] if layout.weight else _weight_column(sources)
@@ -145,8 +146,8 @@ def _weight_column(sources: Sequence[RatingsFile]) -> tuple[RatingsFile, str] | 
     """A column named `weight` counts only beside `stratum`, as `sample` writes them."""
     for file in sources:
         for prefix in ("", "Input."):
-            column = find_column(file, f"{prefix}weight")
-            if column and find_column(file, f"{prefix}stratum"):
+            column = first_column(file, f"{prefix}weight")
+            if column and first_column(file, f"{prefix}stratum"):
                 return file, column
     return None
 

@@ -74,12 +74,12 @@ def parse_codes(codes: Mapping[str, str] | str | Sequence[str]) -> Mapping[str, 
     return {name.strip(): code.strip() for name, _, code in pairs}
 
 
-def folded(name: str) -> str:
-    """A name as it is matched: whatever its case and spaces."""
+def _group_key(name: str) -> str:
+    """A group's name as it is matched: whatever its case and spaces."""
     return fold(name).replace(" ", "")
 
 
-def find_column(file: RatingsFile, *names: str) -> str | None:
+def first_column(file: RatingsFile, *names: str) -> str | None:
     """The first of these columns that the file has."""
     columns = set(map(fold, file.table.columns))
     found = (name for name in names if fold(name) in columns)
@@ -88,7 +88,7 @@ def find_column(file: RatingsFile, *names: str) -> str | None:
 
 def usual_column(file: RatingsFile, role: str) -> str | None:
     """The column that plays a role when the user names none."""
-    return file.roles.get(role) or find_column(file, *_USUAL_NAMES[role])
+    return file.roles.get(role) or first_column(file, *_USUAL_NAMES[role])
 
 
 def role_column(file: RatingsFile, role: str, named: str | None) -> str:
@@ -121,14 +121,16 @@ def _pattern(template: str) -> re.Pattern[str]:
 def find_group(name: str, groups: Sequence[str], option: str) -> str:
     """The group that an option names."""
     for group in groups:
-        if folded(group) == folded(name):
+        if _group_key(group) == _group_key(name):
             return group
     raise InputError(f"{option} names {name!r}, but the groups are: {', '.join(groups)}.")
 
 
 def code_of(group: str, codes: Mapping[str, str]) -> str:
     """What stands for a group in column names."""
-    return next((code for name, code in codes.items() if folded(name) == folded(group)), group)
+    return next(
+        (code for name, code in codes.items() if _group_key(name) == _group_key(group)), group
+    )
 
 
 def vicarious_columns(
@@ -143,7 +145,8 @@ def vicarious_columns(
     for by in predictors:
         for about in groups:
             name = template.replace("{by}", code_of(by, codes))
-            if column := find_column(file, name.replace("{about}", code_of(about, codes))):
+            name = name.replace("{about}", code_of(about, codes))
+            if column := first_column(file, name, name.replace("_", " ")):
                 columns[by, about] = column
     return columns
 
@@ -153,7 +156,7 @@ def abbreviations(file: RatingsFile, template: str, groups: Sequence[str]) -> di
     names = map(_pattern(template).fullmatch, file.table.columns)
     fitting: dict[str, set[str]] = {group: set() for group in groups}
     for code in (name[1] for name in names if name):
-        begun = [group for group in groups if folded(group).startswith(folded(code))]
+        begun = [group for group in groups if _group_key(group).startswith(_group_key(code))]
         if len(begun) == 1:
             fitting[begun[0]].add(code)
     return {group: codes.pop() for group, codes in fitting.items() if len(codes) == 1}
@@ -172,7 +175,7 @@ def require_vicarious_columns(
     guessed = {
         group: code
         for group, code in abbreviations(file, template, groups).items()
-        if code_of(group, layout.codes) == group and folded(code) != folded(group)
+        if code_of(group, layout.codes) == group and _group_key(code) != _group_key(group)
     }
     columns = vicarious_columns(file, template, predictors, groups, {**layout.codes, **guessed})
     if not columns:

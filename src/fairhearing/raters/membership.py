@@ -9,7 +9,7 @@ import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.raters.scale import blank_non_answers
-from fairhearing.tables import as_labels
+from fairhearing.tables.categories import as_categories
 from fairhearing.tables.names import quoted
 
 logger = logging.getLogger(__name__)
@@ -22,13 +22,8 @@ _CROSSED = " + "
 
 
 def category_names(values: pl.Series) -> pl.Series:
-    """Values that differ only in case, space or `.0` get one name: the first spelling."""
-    text = blank_non_answers(values)
-    spellings = text.drop_nulls().unique(maintain_order=True)
-    names = pl.DataFrame({"spelling": spellings, "key": as_labels(spellings)}).select(
-        pl.col("spelling").first().over("key")
-    )
-    return text.replace(spellings, names.to_series())
+    """Each value's category; null for a blank, and for the likes of `na`."""
+    return as_categories(blank_non_answers(values))
 
 
 def group_names(columns: Sequence[pl.Series], rows: int) -> pl.Series:

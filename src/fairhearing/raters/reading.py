@@ -13,7 +13,7 @@ from fairhearing.raters.layout import (
     Files,
     Layout,
     code_of,
-    find_column,
+    first_column,
     likely_columns,
     require_vicarious_columns,
     role_column,
@@ -87,7 +87,7 @@ def read_ratings(files: Files, layout: Layout) -> Ratings:
 
 
 def _item_keys(file: RatingsFile, named: str | None) -> list[str]:
-    if named and not find_column(file, named):
+    if named and not first_column(file, named):
         return [file.table.column(name) for name in named.split(",")]
     return [role_column(file, "item", named)]
 
@@ -135,7 +135,7 @@ def _long_sheet(
         logger.info("%s has no column of groups, so its raters form one. See --group.", file.name)
     columns = []
     for name in grouping:
-        source = next((source for source in sources if find_column(source, name)), sources[0])
+        source = next((source for source in sources if first_column(source, name)), sources[0])
         column = source.table.column(name)
         if source is file:
             columns.append(file.read([column]).to_series())

@@ -56,6 +56,8 @@ def sample_search(
             yield row_numbers[keep.to_numpy()], pl.DataFrame(values).filter(keep)
 
     drawn = draw(cells(), size, seed)
+    if drawn is None and not left_out.total():
+        raise InputError(f"{table.name} has a header but no posts. Export it again.")
     if drawn is None:
         reasons = "; ".join(f"{reason}: {number:,}" for reason, number in (+left_out).items())
         raise InputError(f"No post of {table.name} matches ({reasons}). Try other --keywords.")

@@ -1,6 +1,6 @@
 """A seeded sample of comments for people to rate, with the weight that each one carries."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fairhearing.errors import InputError
 from fairhearing.results import UNLISTED, Result
 from fairhearing.tables import seeded_keys
+from fairhearing.tables.categories import Categories
 
 MAX_CELLS = 1000
 #: Strata by the share of moderators that flagged a comment: 0, under 1/3, under 3/4, the rest.
@@ -79,9 +80,11 @@ def draw(
     held: list[pl.DataFrame] = []
     names: list[str] = []
     places: list[str] = []
+    categories: defaultdict[str, Categories] = defaultdict(Categories)
     for row_numbers, values in batches:
         names, places = values.columns, [str(place) for place in range(values.width)]
-        frame = pl.DataFrame(dict(zip(places, values, strict=True)))
+        columns = zip(places, values, strict=True)
+        frame = pl.DataFrame({place: categories[place].add(cells) for place, cells in columns})
         frame = frame.with_columns(row=row_numbers, key=seeded_keys(row_numbers, seed))
         sizes.update({row[:-1]: row[-1] for row in frame.group_by(places).len().iter_rows()})
         if len(sizes) > MAX_CELLS:
@@ -95,7 +98,12 @@ def draw(
     if not sizes:
         return None
 
-    cells = sorted(sizes, key=lambda cell: [_place(value) for value in cell])
+    spellings = [categories[place].names() for place in places]
+
+    def spelt(cell: tuple[str | None, ...]) -> dict[str, str | None]:
+        return {n: key and own[key] for n, own, key in zip(names, spellings, cell, strict=True)}
+
+    cells = sorted(sizes, key=lambda cell: [_place(value) for value in spelt(cell).values()])
     quotas = allocate([sizes[cell] for cell in cells], size or sizes.total())
     candidates = pl.concat(held).sort("key").partition_by(places, as_dict=True)
     drawn = pl.concat(
@@ -106,10 +114,12 @@ def draw(
     drawn = drawn[np.argsort(seeded_keys(drawn["key"].to_numpy(), seed))]
     return Draw(
         drawn["row"].to_numpy(),
-        pl.DataFrame({name: drawn[place] for name, place in zip(names, places, strict=True)}),
+        pl.DataFrame(
+            {name: drawn[places[at]].replace(spellings[at]) for at, name in enumerate(names)}
+        ),
         drawn["weight"].to_numpy(),
         [
-            Cell(dict(zip(names, cell, strict=True)), sizes[cell], quota, sizes[cell] / quota)
+            Cell(spelt(cell), sizes[cell], quota, sizes[cell] / quota)
             for cell, quota in zip(cells, quotas, strict=True)
         ],
     )

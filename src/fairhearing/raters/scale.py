@@ -100,7 +100,7 @@ def _recode(column: pl.Series, codes: Mapping[str, int]) -> pl.Series:
 
 def _are_rates(columns: Sequence[pl.Series]) -> bool:
     try:
-        numbers = [number for column in columns for number in as_numbers(_distinct([column]))]
+        numbers = [n for column in columns for n in as_numbers(_distinct([column])).drop_nulls()]
     except InputError:
         return False
     return any(0 < number < 1 for number in numbers) and all(0 <= n <= 1 for n in numbers)

@@ -16,6 +16,7 @@ from fairhearing.runs import shards
 from fairhearing.runs.manifest import FILE_NAME, Manifest, StoredModerator, identity_key
 from fairhearing.runs.scored import score_columns
 from fairhearing.tables import add_columns, as_text
+from fairhearing.tables.paths import as_path
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ class Shard:
 
 def open_run(folder: str | PathLike[str]) -> Run:
     """Open the folder that `audit` wrote, to read its comments and scores."""
-    path = Path(folder)
+    path = as_path(folder)
     if not (path / FILE_NAME).is_file():
         raise InputError(
             f"{path} is not a run folder: it has no {FILE_NAME}. "

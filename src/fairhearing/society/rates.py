@@ -12,6 +12,7 @@ from fairhearing.agreement import Estimate
 from fairhearing.errors import InputError
 from fairhearing.results import Result
 from fairhearing.tables import read_text
+from fairhearing.tables.paths import as_path
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +33,8 @@ class Rates(Result):
 
 def rates_file(source: str | PathLike[str]) -> Path:
     """The file that holds the rates: the one given, or an audit folder's summary."""
-    return Path(source, "summary.json") if Path(source).is_dir() else Path(source)
+    path = as_path(source)
+    return path / "summary.json" if path.is_dir() else path
 
 
 def read_rates(source: Measurements) -> list[Rates]:

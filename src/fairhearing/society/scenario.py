@@ -13,6 +13,7 @@ from fairhearing.errors import InputError, check_format
 from fairhearing.results import Result
 from fairhearing.society.parameters import PARAMETERS, check_parameters, spell_settings
 from fairhearing.tables import read_text
+from fairhearing.tables.paths import as_path
 
 FORMAT = 1
 BUILT_IN = (
@@ -106,7 +107,7 @@ def load_scenario(source: str | PathLike[str] | Scenario) -> Scenario:
     if name in BUILT_IN:
         file = resources.files(__package__) / "scenarios" / f"{name}.toml"
         return parse_scenario(file.read_text(encoding="utf-8"), file.name)
-    path = Path(source)
+    path = as_path(source)
     if not path.is_file():
         raise InputError(
             f"There is no scenario {str(source)!r}. Give a file, or one of: {', '.join(BUILT_IN)}."

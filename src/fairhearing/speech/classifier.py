@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from fairhearing.errors import InputError
 from fairhearing.models.exported import ExportedModel
 from fairhearing.models.runner import map_texts, softmax
 from fairhearing.models.tuned import TunedModel, load_tuned
+from fairhearing.tables.paths import as_path
 
 CLASSES = ("act", "recall", "neither")
 BUILT_IN = ("acts", "acts:small")
@@ -75,7 +75,7 @@ def load_classifier(
         return SpeechClassifier(
             built_in, CLASSES, settings.thresholds, settings.measured, tuned, threads
         )
-    folder = Path(name)
+    folder = as_path(name)
     if not folder.is_dir():
         raise InputError(
             f"There is no classifier {str(name)!r}. Name acts, acts:small, or a folder that "

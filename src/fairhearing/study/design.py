@@ -216,7 +216,7 @@ def parse_design(toml: str, source: str) -> Design:
     """Read a design, or say what is wrong with it and where."""
     try:
         content = tomllib.loads(toml)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{source} is not valid TOML: {error}.") from error
     check_format(content.get("format"), FORMAT, source)
     try:

@@ -17,6 +17,7 @@ from fairhearing.study.database import Database
 from fairhearing.study.design import Design, parse_design
 from fairhearing.study.visit import Visit
 from fairhearing.tables import read_text
+from fairhearing.tables.paths import as_path
 
 DESIGN_FILE = "study.toml"
 DATABASE_FILE = "study.db"
@@ -122,7 +123,7 @@ class Study:
 @contextlib.contextmanager
 def open_study(path: str | PathLike[str]) -> Iterator[Study]:
     """Open a study by its folder, or by either file in it."""
-    folder = Path(path).expanduser()
+    folder = as_path(path)
     if folder.name in (DESIGN_FILE, DATABASE_FILE):
         folder = folder.parent
     for name in (DESIGN_FILE, DATABASE_FILE):

@@ -7,7 +7,7 @@ from fairhearing.tables.outputs import check_output, claim_folder, whole_file, w
 from fairhearing.tables.sampling import seeded_keys
 from fairhearing.tables.table import Source, Table, open_table
 from fairhearing.tables.values import as_binary, as_labels, as_numbers, as_text, skip_reasons
-from fairhearing.tables.writing import check_table_output, write_table
+from fairhearing.tables.writing import check_outputs, check_table_output, write_table
 
 __all__ = [
     "Source",
@@ -19,6 +19,7 @@ __all__ = [
     "as_numbers",
     "as_text",
     "check_output",
+    "check_outputs",
     "check_table_output",
     "claim_folder",
     "open_table",

@@ -20,6 +20,7 @@ import zstandard
 
 from fairhearing.errors import InputError
 from fairhearing.tables.limits import MAX_EXPANSION, MIB, check_expansion
+from fairhearing.tables.paths import as_path
 
 CHUNK_BYTES = 4 * MIB
 
@@ -57,11 +58,11 @@ class File:
                 raise InputError("Nothing is piped to standard input. Pipe a file in, or name it.")
             self.stored = self._copy(sys.stdin.buffer)
             return
-        path = Path(source).expanduser()
+        path = as_path(source)
         self.name = os.fspath(source)
-        if path.is_dir():
-            raise InputError(f"{self.name} is a folder. Name a file inside it.")
         try:
+            if path.is_dir():
+                raise InputError(f"{self.name} is a folder. Name a file inside it.")
             with path.open("rb") as stream:
                 if path.is_file():
                     self.path = self.stored = path

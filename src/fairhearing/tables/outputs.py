@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fairhearing.errors import InputError
+from fairhearing.tables.paths import as_path
 
 PathLike = str | os.PathLike[str]
 
@@ -28,7 +29,7 @@ def check_output(path: PathLike, *, inputs: Iterable[object] = ()) -> Path:
 
     `inputs` may hold paths and tables; anything else in it, such as a frame, is passed over.
     """
-    target = Path(path).expanduser()
+    target = as_path(path)
     if os.fspath(path) == "-":
         return target
     with _explained(target):
@@ -42,7 +43,7 @@ def _refuse_inputs(target: Path, inputs: Iterable[object]) -> None:
         source = each if isinstance(each, str | os.PathLike) else getattr(each, "path", None)
         if not isinstance(source, str | os.PathLike):
             continue
-        source = Path(source).expanduser()
+        source = as_path(source)
         if source.exists() and target.exists() and target.samefile(source):
             raise InputError(
                 f"{target} is an input, which is never overwritten. Choose a new name."
@@ -78,7 +79,7 @@ def _explained(target: Path) -> Iterator[None]:
 @contextmanager
 def whole_file(path: PathLike) -> Iterator[Path]:
     """Give a temporary path to write, which replaces `path` only if the block succeeds."""
-    target = Path(path).expanduser()
+    target = as_path(path)
     with _explained(target):
         temporary = _new_temporary(target)
         try:
@@ -94,14 +95,14 @@ def whole_file(path: PathLike) -> Iterator[Path]:
 
 def write_text(path: PathLike, text: str, *, inputs: Iterable[object] = ()) -> None:
     """Write a UTF-8 file, whole or not at all."""
-    _refuse_inputs(Path(path).expanduser(), inputs)
+    _refuse_inputs(as_path(path), inputs)
     with whole_file(path) as temporary:
         temporary.write_bytes(text.encode(errors="replace"))
 
 
 def claim_folder(path: PathLike, marker: str) -> Path:
     """Make a folder for results, or accept one that is empty or holds our file `marker`."""
-    folder = Path(path).expanduser()
+    folder = as_path(path)
     with _explained(folder):
         if folder.is_file():
             raise InputError(f"{folder} is a file. Name a new or empty folder.")

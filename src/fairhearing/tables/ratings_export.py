@@ -62,7 +62,7 @@ def cell(value: object) -> str | None:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def frame_of(records: list[dict[str, str | None]]) -> pl.DataFrame:
+def text_frame(records: list[dict[str, str | None]]) -> pl.DataFrame:
     """Records as text columns, in the order in which their fields first appear."""
     names = dict.fromkeys(name for record in records for name in record)
     return pl.DataFrame(records, schema=dict.fromkeys(names, pl.String))

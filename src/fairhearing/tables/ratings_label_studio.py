@@ -11,9 +11,9 @@ from fairhearing.tables import Table
 from fairhearing.tables.ratings_export import (
     Export,
     cell,
-    frame_of,
     only_label,
     require_rows,
+    text_frame,
     uploaded_roles,
 )
 
@@ -64,7 +64,7 @@ def _nested(table: Table) -> Export:
             records.append(record)
     left_out = {"skipped annotations": skipped}
     roles = {"item": "task_id", "rater": "annotator"} | uploaded_roles(uploaded)
-    rows = require_rows(frame_of(records), table.name, left_out)
+    rows = require_rows(text_frame(records), table.name, left_out)
     return Export(rows, roles | only_label(questions), left_out)
 
 

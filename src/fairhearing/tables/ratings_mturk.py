@@ -11,9 +11,9 @@ from fairhearing.tables import Table
 from fairhearing.tables.ratings_export import (
     Export,
     cell,
-    frame_of,
     only_label,
     require_rows,
+    text_frame,
     uploaded_roles,
 )
 
@@ -56,7 +56,7 @@ def _unpack(cells: pl.Series, name: str) -> pl.DataFrame:
                 f"{_TASK_ANSWERS} in {name} holds {text[:60]!r}, which is not a JSON list of one "
                 "object. Download the batch again, without saving it from a spreadsheet."
             ) from None
-    return frame_of(records)
+    return text_frame(records)
 
 
 def _one_column_a_question(rows: pl.DataFrame) -> pl.DataFrame:

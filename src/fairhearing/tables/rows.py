@@ -22,7 +22,7 @@ def empty_as_null(frame: pl.DataFrame) -> pl.DataFrame:
 
 def without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
     """The rows in which some cell holds more than spaces."""
-    if frame.to_series(0).str.contains(r"\S").fill_null(False).all():
+    if frame.to_series(0).alias("first").str.contains(r"\S").fill_null(False).all():
         return frame
     return frame.filter(pl.any_horizontal(pl.all().str.contains(r"\S").fill_null(False)))
 
@@ -53,7 +53,7 @@ class RowFilter:
     def _without_headers(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Files joined end to end repeat their header. Under A,B alone, a row A,B may be labels."""
         names = frame.columns
-        if len(names) < 2 or not (frame[names[1]] == names[1]).any():
+        if len(names) < 2 or not (frame[names[1]].alias("second") == names[1]).any():
             return frame
         if not has_text_name(names) and not _ID.fullmatch(fold(names[0])):
             return frame

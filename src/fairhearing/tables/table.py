@@ -99,6 +99,15 @@ class Table:
 
     def column(self, name: str) -> str:
         """The column that `name` means, whatever its case and spacing."""
+        column = self._only_column(name)
+        if column.startswith("^") and column.endswith("$"):  # Polars takes that for a pattern.
+            raise InputError(
+                f"The column {shown(column)} of {self.name} cannot be used under a name that "
+                "starts with ^ and ends with $. Rename it."
+            )
+        return column
+
+    def _only_column(self, name: str) -> str:
         column = find_column(name, self.columns, self.name)
         written = [cell.strip() for cell in self._reader.header]
         if name != column and (count := Counter(map(fold, written))[fold(column)]) > 1:
@@ -115,10 +124,10 @@ class Table:
     def text_column(self, name: str | None = None) -> str:
         """The column of comments: the one named, or else the one with a usual name."""
         if name is not None:
-            return self.column(name)
+            return self._only_column(name)
         candidates = self.columns if len(self.columns) == 1 else text_candidates(self.columns)
         if len(candidates) == 1:
-            return self.column(candidates[0])
+            return self._only_column(candidates[0])
         if candidates:
             cause = f"The comments of {self.name} could be in {quoted(candidates)}"
         elif looks_like_names(self._reader.header):

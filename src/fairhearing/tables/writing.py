@@ -5,7 +5,7 @@ import io
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -20,6 +20,8 @@ from fairhearing.tables.values import as_text
 from fairhearing.tables.workbook import write_workbook
 
 Frames = Iterable[pl.DataFrame]
+
+_NONE: Mapping[str, PathLike] = {}
 
 
 def write_table(
@@ -55,6 +57,25 @@ def check_table_output(path: PathLike, *, inputs: Iterable[object] = ()) -> Path
                 ".jsonl or .json (each also with .gz or .zst), or in .parquet or .xlsx."
             )
     return target
+
+
+def check_outputs(
+    *,
+    tables: Mapping[str, PathLike | None] = _NONE,
+    others: Mapping[str, PathLike | None] = _NONE,
+    inputs: Sequence[object] = (),
+) -> None:
+    """Check all that a command will write, each under its option's name, before any work."""
+    options: dict[Path, str] = {}
+    for option, path in {**tables, **others}.items():
+        if not path:
+            continue
+        if option not in tables and os.fspath(path) == "-":
+            raise InputError(f"{option} cannot go to standard output. Name a file.")
+        check = check_table_output if option in tables else check_output
+        first = options.setdefault(check(path, inputs=inputs).resolve(), option)
+        if first != option:
+            raise InputError(f"{first} and {option} name the same file. Give each its own.")
 
 
 def _suffixes(path: Path) -> tuple[str, str]:

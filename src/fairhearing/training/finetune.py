@@ -18,6 +18,7 @@ from fairhearing.agreement import ClassQuality, class_quality
 from fairhearing.errors import InputError, require_extra
 from fairhearing.models import exported
 from fairhearing.models.hub import file_hash
+from fairhearing.models.manifest import MANIFEST
 from fairhearing.results import Result
 from fairhearing.tables import write_text
 from fairhearing.training.folds import Rows, grouped_folds, related
@@ -151,6 +152,6 @@ def _export(
             "hashes": {path.name: file_hash(path) for path in files},
         }
         # The manifest marks the folder as ours, so it goes first; its hashes expose a torn write.
-        write_text(folder / exported.MANIFEST, json.dumps(manifest, indent=2) + "\n")
+        write_text(folder / MANIFEST, json.dumps(manifest, indent=2) + "\n")
         for path in files:
             path.replace(folder / path.name)

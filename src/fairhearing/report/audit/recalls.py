@@ -10,9 +10,10 @@ from fairhearing.report.wording import count, listing, rate
 
 _ERROR_RATES = {
     "accuracy": "it gave the right one of the three labels to {:.0%}",
-    "acts_flagged": "it found {:.0%} of the acts",
-    "recalls_flagged": "it took {:.0%} of the recalls for acts",
-    "neither_flagged": "it took {:.0%} of the harmless posts for acts",
+    "act_found": "it found {:.0%} of the acts",
+    "act_precision": "{:.0%} of its likely acts were acts",
+    "recall_found": "it found {:.0%} of the recalls",
+    "recall_precision": "{:.0%} of its likely recalls were recalls",
 }
 
 

@@ -1,6 +1,6 @@
 """The charts of a simulation's report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -10,7 +10,6 @@ from fairhearing.report.document import Drawing
 from fairhearing.society.model import Ending
 from fairhearing.society.sweep import Sweep
 
-UNMODERATED = "No moderator"
 ENDING_NAMES = {
     Ending.NO_PERPETRATORS: "No perpetrators",
     Ending.NO_NEGATIVE_REACTORS: "No negative reactors",
@@ -27,6 +26,14 @@ MONITOR_NAMES = {
 _WIDTH, _HEIGHT = WIDTH + 120, 200
 
 
+def unmoderated_name(moderators: Collection[str]) -> str:
+    """What the runs without a moderator are called, which no moderator is."""
+    name = "No moderator"
+    while name in moderators:
+        name = f"({name})"
+    return name
+
+
 def by_group(bands: pl.DataFrame, monitor: str) -> Drawing:
     """One monitor over time, for each group and for everyone."""
     groups = {"All": "", "Non-marginalized": "_p", "Marginalized": "_m"}
@@ -36,7 +43,8 @@ def by_group(bands: pl.DataFrame, monitor: str) -> Drawing:
 
 def by_moderator(bands: pl.DataFrame, monitor: str) -> Drawing:
     """One monitor over time, under each moderator and under none."""
-    rows = bands.filter(monitor=monitor).with_columns(pl.col("moderator").fill_null(UNMODERATED))
+    named = pl.col("moderator").fill_null(unmoderated_name(bands["moderator"].to_list()))
+    rows = bands.filter(monitor=monitor).with_columns(named)
     label = labels(rows["moderator"].to_list())
     return _over_time({label[name]: rows.filter(moderator=name) for name in label}, monitor)
 

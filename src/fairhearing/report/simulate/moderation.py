@@ -19,7 +19,7 @@ from fairhearing.report.document import (
     Text,
 )
 from fairhearing.report.simulate import charts
-from fairhearing.report.simulate.charts import MONITOR_NAMES, UNMODERATED
+from fairhearing.report.simulate.charts import MONITOR_NAMES, unmoderated_name
 from fairhearing.report.wording import coefficient, count, decimal, listing, percent, rate
 from fairhearing.society.model import Ending
 from fairhearing.society.moderation import Moderation, Span
@@ -94,8 +94,9 @@ def _span_cell(span: Span, spell: Callable[[float], str]) -> Figure:
 def moderation_sections(moderation: Moderation, bands: pl.DataFrame | None) -> list[Section]:
     """The comparison's tables and charts."""
     moderators, nothing = moderation.moderators, Figure("0%")
+    unmoderated = unmoderated_name([each.name for each in moderators])
     outcomes: list[list[Cell]] = [
-        [UNMODERATED, nothing, nothing, *_outcome_cells(moderation.unmoderated)]
+        [unmoderated, nothing, nothing, *_outcome_cells(moderation.unmoderated)]
     ]
     against: list[list[Cell]] = []
     across: list[list[Cell]] = []
@@ -122,7 +123,7 @@ def moderation_sections(moderation: Moderation, bands: pl.DataFrame | None) -> l
     pairs: list[list[Cell]] = [
         [f"{pair.a} less {pair.b}", *_difference_cells(pair)] for pair in moderation.pairs
     ]
-    chances = {UNMODERATED: _cleared(moderation.unmoderated)}
+    chances = {unmoderated: _cleared(moderation.unmoderated)}
     chances |= {each.name: _cleared(each.outcomes) for each in moderators}
     header = ["Moderator", "Acts removed", "Objections removed", *_MEASURES]
     blocks: list[Block] = [

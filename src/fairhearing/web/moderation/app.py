@@ -2,7 +2,6 @@
 
 import ipaddress
 import logging
-from collections.abc import Sequence
 from os import PathLike
 from urllib.parse import urlsplit
 
@@ -14,7 +13,8 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from fairhearing import __version__
 from fairhearing.audit.calibration import read_calibrations
 from fairhearing.errors import InputError
-from fairhearing.moderators import Moderator, is_remote
+from fairhearing.moderators import is_remote
+from fairhearing.moderators.loading import Specs, as_specs
 from fairhearing.report.html import render
 from fairhearing.web.common import LOOPBACK, new_app, page_environment, run_server
 from fairhearing.web.moderation import google, hearing, keys, openai
@@ -33,7 +33,7 @@ _THREADS_FOR_A_REMOTE = 32
 
 def serve(
     *,
-    moderators: Sequence[str | Moderator] | str | None = None,
+    moderators: Specs | None = None,
     host: str = LOOPBACK,
     port: int = 8000,
     calibration: str | PathLike[str] | None = None,
@@ -56,7 +56,7 @@ def serve(
             f"Other machines could reach this server, and it has no keys. Set {keys.VARIABLE} to "
             "keys separated by commas, or pass --no-auth to let anyone in."
         )
-    specs = [moderators] if isinstance(moderators, str) else moderators or ["toxicity"]
+    specs = as_specs(moderators) or ["toxicity"]
     backend = Backend(specs, recall_model, read_calibrations(calibration) if calibration else {})
     backend.check_calibrations(openai.CATEGORIES)
     # Its warnings repeat what a remote service said, which may quote the comment.
