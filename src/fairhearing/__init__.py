@@ -37,6 +37,8 @@ _HOMES = {
     "transfer": "api.transfer",
 }
 
+_PUBLIC_PACKAGES = ("guard", "moderators", "society")
+
 __all__ = ["FairhearingError", "InputError", "ModelError", "RemoteError", *_HOMES]
 
 # Two functions share a name with an internal package. Python binds a package to its parent once,
@@ -47,6 +49,8 @@ for _name in ("audit", "explain"):
 
 
 def __getattr__(name: str) -> Any:
+    if name in _PUBLIC_PACKAGES:
+        return import_module(f"{__name__}.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,6 +1,8 @@
 """What holds for each command that reads a table or writes a file. Every input is invented."""
 
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -133,3 +135,21 @@ def test_editors_see_every_public_name_where_it_lives():
     assert sorted(homes) == sorted(fairhearing.__all__)
     for name, home in homes.items():
         assert getattr(fairhearing, name).__module__.startswith(home)
+
+
+def test_a_public_package_needs_no_import_of_its_own():
+    program = "import fairhearing; print(fairhearing.guard.POLICIES[0])"
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    )
+    assert done.stdout == "careful\n"
+
+
+def test_a_comment_in_place_of_a_file_points_to_explain():
+    with pytest.raises(InputError, match="fairhearing explain"):
+        fairhearing.classify("Where are you really from?")
+
+
+def test_an_export_with_no_ratings_yet_says_so(ratings):
+    with pytest.raises(InputError, match="a header but no ratings"):
+        fairhearing.align(ratings.clear())

@@ -1,5 +1,7 @@
 """Carrying a threshold and a scale over. All comments and scores are invented."""
 
+import json
+
 import numpy as np
 import polars as pl
 import pytest
@@ -84,3 +86,22 @@ def test_no_threshold_is_better_and_the_calibration_agrees_with_it(pairs):
     assert cohen_kappa_score(flags, new >= threshold) == pytest.approx(best)
     assert (np.diff(mapped) >= -1e-12).all()
     assert ((mapped >= 0.5) == (grid >= threshold)).all()
+
+
+def test_a_log_of_perspectives_replies_serves_as_it_is(examples, tmp_path):
+    texts = pl.read_csv(examples / "comments.csv")["text"].head(40)
+    with (log := tmp_path / "log.jsonl").open("w", encoding="utf-8") as lines:
+        for place, text in enumerate(texts):
+            score = {"summaryScore": {"value": place / 40, "type": "PROBABILITY"}}
+            reply = {"attributeScores": {"TOXICITY": score, "INSULT": score}}
+            print(json.dumps({"comment": {"text": text}, "reply": reply}), file=lines)
+
+    found = fairhearing.transfer(
+        log, old="column:toxicity", new="toxicity", out=tmp_path / "c.json"
+    )
+    assert found.calibrated == ("INSULT", "TOXICITY")
+
+
+def test_a_model_against_itself_gets_a_warning(cli, recorded):
+    outcome = cli("transfer", recorded, "--from", "column:a", "--to", "column:A,threshold=0.9")
+    assert (outcome.code, "name the same model" in outcome.err) == (0, True)

@@ -21,6 +21,8 @@ from fairhearing.tables import (
     skip_reasons,
     write_table,
 )
+from fairhearing.tables.names import shown
+from fairhearing.tables.paths import as_path
 
 _ROWS_A_BATCH = 256
 
@@ -40,6 +42,11 @@ def classify(
     `model` is `acts`, `acts:small`, or a folder from `train --finetune`, which gives a `p_` column
     for each of its own labels. With `out`, rows stream to that file; without, they are in `.rows`.
     """
+    if isinstance(source, str) and " " in source and not os.path.lexists(as_path(source)):
+        raise InputError(
+            f"{shown(source, 200)} does not exist. Check the file's path, or for one comment, "
+            "use `fairhearing explain`."
+        )
     table = open_table(source, encoding=encoding, sheet=sheet)
     column = table.text_column(text)
     if out is not None:

@@ -1,5 +1,6 @@
 """`transfer`: carry a threshold, and a scale, over from one moderator to another."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -33,12 +34,15 @@ from fairhearing.tables import (
     skip_reasons,
     write_table,
 )
+from fairhearing.tables.names import short_name
 from fairhearing.tables.paths import as_path
 
 #: A larger input is sampled: more comments than this no longer move a threshold.
 SAMPLE = 200_000
 
 _STEP = 2_000
+
+logger = logging.getLogger(__name__)
 
 
 def transfer(
@@ -65,6 +69,11 @@ def transfer(
     """
     require_counts(sample=sample)
     before, after = _one(old, threads), _one(new, threads)
+    if before.identity == after.identity:
+        logger.warning(
+            "--from and --to name the same model. For the scores in a column of the file, "
+            "write --from column:NAME."
+        )
     comments = _open(source, [before, after], text, encoding, sheet)
     check_outputs(tables={"--changes": changes}, others={"--out": out}, inputs=[source])
     target, listed = (as_path(path) if path else None for path in (out, changes))
@@ -169,7 +178,7 @@ def _further(
     """A calibration for each attribute of the built-in model that the old side also has."""
     if new.identity.get("kind") != "toxicity":
         return
-    by_name = {column.name.strip().upper(): column for column in olds}
+    by_name = {short_name(column.name).strip().upper(): column for column in olds}
     for column in news:
         if (name := column.name.upper()) in by_name:
             both = pl.DataFrame({"new": column, "old": as_numbers(by_name[name])}).drop_nulls()

@@ -98,10 +98,15 @@ def hub_file(repository: str, name: str, revision: str | None = None) -> Path:
     try:
         return Path(hf_hub_download(repository, name, revision=revision))
     except errors.LocalEntryNotFoundError as error:
+        cure = (
+            "run `fairhearing fetch --out FOLDER` elsewhere, copy the folder here, and set "
+            f"{FOLDER_VARIABLE} to it"
+            if repository in BASES
+            else "download the model elsewhere, and name its folder"
+        )
         raise ModelError(
             f"Could not get {name} of {repository}: the Hugging Face hub did not answer with it, "
-            "and it is not cached. For a machine with no network, run `fairhearing fetch --out "
-            f"FOLDER` elsewhere, copy the folder here, and set {FOLDER_VARIABLE} to it."
+            f"and it is not cached. For a machine with no network, {cure}."
         ) from error
     except (errors.HfHubHTTPError, errors.HFValidationError) as error:
         raise ModelError(

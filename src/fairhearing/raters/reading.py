@@ -126,6 +126,8 @@ def _long_sheet(
     keys = _item_keys(file, layout.item)
     rater = role_column(file, "rater", layout.rater)
     rows = pl.DataFrame({"item": read_ids(file, keys), "rater": read_ids(file, [rater])})
+    if rows.is_empty():
+        raise InputError(f"{file.name} has a header but no {noun}. Export it again when it has.")
     if rows.drop_nulls().is_empty():
         raise InputError(f"No row of {file.name} has both an item and a rater. Check the columns.")
     sources = [source for source in (raters, file) if source]

@@ -22,6 +22,7 @@ _TEXT_NAMES = (
     ("kommentar", "commentaire", "comentario", "commento", "texte", "texto", "testo", "tekst"),
 )
 _LISTED = 30
+_PERSPECTIVE_SCORE = re.compile(r"\battributeScores\.(\w+)\.summaryScore\.value$")
 
 
 def fold(name: str) -> str:
@@ -65,11 +66,17 @@ def distinct(names: Iterable[str | None]) -> list[str]:
     return result
 
 
+def short_name(column: str) -> str:
+    """The attribute, for a score in a log of Perspective's replies; else the column's own name."""
+    return found[1] if (found := _PERSPECTIVE_SCORE.search(column)) else column
+
+
 def find_column(name: str, columns: Sequence[str], table: str) -> str:
     """The one column that `name` means."""
     if name in columns:
         return name
     matches = [column for column in columns if fold(column) == fold(name)]
+    matches = matches or [column for column in columns if fold(short_name(column)) == fold(name)]
     if len(matches) == 1:
         return matches[0]
     if matches:
