@@ -68,13 +68,13 @@ def main() -> None:
         help="twelve is the whole table at the paper's settings, and needs a GPU",
     )
     parser.add_argument("--vectors", help="word vectors to use in place of the hub's GloVe")
-    parser.add_argument("--sample", type=int, default=240, help="texts in the subset")
+    parser.add_argument("--sample", type=int, default=800, help="texts in the subset")
     arguments = parser.parse_args()
     match arguments.table:
         case "simple":
             print_models(["ngrams", "tfidf", "glove"], vectors=arguments.vectors)
         case "subset":
-            brief = {"epochs": 1, "batch_size": 4, "learning_rate": 4e-5}
+            brief = {"epochs": 1, "batch_size": 4, "learning_rate": 3e-5}
             print_models(["ngrams", "roberta"], sample=arguments.sample, folds=2, **brief)
         case "twelve":
             print_models(None, vectors=arguments.vectors)

@@ -133,13 +133,30 @@ def one_pass(seed: int) -> pl.DataFrame:
     return unpunctuated(pl.concat(parts), seed)
 
 
-def unlabelled() -> pl.DataFrame:
-    """Real posts of up to 70 words that have no clear label, for a teacher to label."""
-    names = ("wild_unlabelled.csv.gz", "wild_train.csv.gz", "redditbias.csv")
-    pools = [read(f"speech/{name}").select("text").filter(words() <= 70) for name in names]
-    pools[-1] = at_most(pools[-1], 2000, seed=0)
-    posts = for_training(pl.concat(pools)).unique(maintain_order=True)
-    return posts.join(wild(), on="text", how="anti", maintain_order="left")
+def unlabelled(rows: int) -> pl.DataFrame:
+    """Real posts of up to 55 words that have no clear label, for a teacher to label.
+
+    A fifth are comments on news, so that the student meets political anger that is no act.
+    """
+    shares = {
+        "speech/wild_unlabelled.csv.gz": 0.36,
+        "speech/wild_train.csv.gz": 0.04,
+        "speech/redditbias.csv": 0.2,
+        "speech/counter_reddit.csv": 0.05,
+        "corpora/civil.csv.gz": 0.2,
+        "corpora/cad.csv.gz": 0.05,
+        "corpora/mhs.csv.gz": 0.05,
+        "corpora/edos.csv.gz": 0.05,
+    }
+
+    def draw(name: str) -> pl.DataFrame:
+        posts = read(name).filter(words().is_between(4, 55))
+        posts = posts.filter(split="train") if "split" in posts.columns else posts
+        posts = for_training(posts.select("text"))
+        posts = posts.join(wild(), on="text", how="anti", maintain_order="left")
+        return at_most(posts, int(rows * shares[name]), seed=0)
+
+    return pl.concat(map(draw, shares)).unique(maintain_order=True)
 
 
 def self_descriptions(rows: int, seed: int) -> pl.DataFrame:

@@ -98,9 +98,14 @@ def save(network: Network, path: Path) -> None:
     partial.replace(path)
 
 
-def restore(network: Network, path: Path, *, head: bool = True) -> None:
-    """Go on from a checkpoint; without `head`, from its encoder alone."""
-    state = {name: t for name, t in load_file(path).items() if head or not name.startswith("head")}
-    unexpected = network.load_state_dict(state, strict=False).unexpected_keys
+def borrow_encoder(network: Network, path: Path) -> None:
+    """Start from another model's checkpoint: from the layers that both have, and not its head."""
+    state = {name: t for name, t in load_file(path).items() if not name.startswith("head")}
+    network.load_state_dict(state, strict=False)
+
+
+def restore(network: Network, path: Path) -> None:
+    """Go on from a checkpoint."""
+    unexpected = network.load_state_dict(load_file(path), strict=False).unexpected_keys
     if unexpected:
         raise SystemExit(f"{path} was trained with other settings: it has {unexpected[0]}.")

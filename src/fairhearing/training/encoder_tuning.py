@@ -71,7 +71,7 @@ class Tuner:
             for ids in self._windows(text)
         ]
         steps = schedule.epochs * math.ceil(len(examples) / schedule.batch_size)
-        optimizer = torch.optim.AdamW(self.model.parameters(), lr=schedule.learning_rate)
+        optimizer = torch.optim.AdamW(self.model.parameters(), schedule.learning_rate, fused=True)
         rate = transformers.get_linear_schedule_with_warmup(
             optimizer, int(steps * _WARM_UP_SHARE), steps
         )
