@@ -9,12 +9,12 @@ from pathlib import Path
 PROGRAM = (sys.executable, "-m", "fairhearing")
 
 
-def measure(*command):
-    """A command's seconds and peak memory in MB. It must succeed. Needs a POSIX system."""
+def measure(*command, exit_code=0, **options):
+    """A command's seconds and peak memory in MB. It must end in `exit_code`. Needs POSIX."""
     started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, **options)
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) != exit_code:
         sys.exit(f"failed: {command}")
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     return time.perf_counter() - started, megabytes
