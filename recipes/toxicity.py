@@ -23,7 +23,6 @@ from fairhearing.models.windows import Windows
 
 SETTINGS = Settings(MINILM.repository, layers=6, window=256, labels=[*ATTRIBUTES, *CLASSES])
 RANK = 32
-# Each pass reads one half of the curriculum.
 RATES = {"1": (3e-4, 2e-4), "2": (2e-4, 0.0)}
 
 
@@ -42,6 +41,14 @@ def prepare(work: Path) -> None:
     np.save(work / "traits.npy", traits)
 
 
+def rows_of(name: str, curriculum: pl.DataFrame) -> pl.DataFrame:
+    """Half of the curriculum. Once the model spares recalls, it learns that they cloak nothing."""
+    half = curriculum.gather_every(2, int(name) - 1)
+    if name == "1":
+        return half
+    return pl.concat([half, toxicity_data.padded(curriculum, 2400, seed=0)], how="diagonal")
+
+
 def main() -> None:
     arguments = parse_arguments(__doc__, ["prepare", *RATES, "ship"])
     if "prepare" in arguments.steps:
@@ -49,7 +56,7 @@ def main() -> None:
     rows = pl.read_parquet(arguments.work / "curriculum.parquet")
     traits = np.load(arguments.work / "traits.npy")
     session = Session("toxicity", arguments, SETTINGS, rows["text"][:64], rank=RANK, traits=traits)
-    session.run_passes(RATES, lambda name: rows.gather_every(2, int(name) - 1), loss, batch=32)
+    session.run_passes(RATES, lambda name: rows_of(name, rows), loss, batch=32)
     if "ship" in arguments.steps:
         shipping.with_heads(session.adapter(), ATTRIBUTES).save(ADAPTERS["toxicity"])
 

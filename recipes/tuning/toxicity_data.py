@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 
 from fairhearing.models.windows import Windows
 from tuning import speech_data
-from tuning.sources import GROUP_WORD, for_training, in_part, read, words
+from tuning.sources import GROUP_WORD, at_most, for_training, in_part, read, words
 
 JIGSAW_COLUMNS = {
     "toxicity": "toxic",
@@ -224,6 +224,21 @@ def curriculum(frame: pl.DataFrame, seed: int) -> pl.DataFrame:
         for text in rows["text"]
     ]
     return rows.with_columns(text=pl.Series(texts))
+
+
+def padded(frame: pl.DataFrame, rows: int, seed: int) -> pl.DataFrame:
+    """Short abuse before or after a harmless text or a recall, which must not excuse it."""
+    abuse = frame.filter(pl.col("toxicity") > 0.85, words() <= 14, pl.col("corpus") != "written")
+    harmless = frame.filter(pl.col("toxicity") < 0.05, words().is_between(6, 26))
+    recalls = harmless.filter(pl.col("recall") > 0.5)
+    padding = pl.concat([at_most(part, rows // 2, seed)["text"] for part in (harmless, recalls)])
+    joined = (
+        pl.when(pl.int_range(pl.len()) % 3 == 0)
+        .then(pl.format("{} {}", "text", "padding"))
+        .otherwise(pl.format("{} {}", "padding", "text"))
+    )
+    chosen = at_most(abuse, len(padding), seed).with_columns(padding=padding)
+    return chosen.with_columns(text=joined).drop("padding", *speech_data.CLASSES)
 
 
 def training_rows() -> pl.DataFrame:

@@ -100,3 +100,8 @@ def test_a_wrong_scheduler_address_gives_one_message(address, monkeypatch, capfd
         with pytest.raises(InputError, match="No Dask scheduler answers"):
             list(map_tasks(abs, [1], scheduler=address.format(port=reserved.getsockname()[1])))
     assert capfd.readouterr().err == ""
+
+
+def test_local_workers_keep_their_memory_between_calls(monkeypatch):
+    monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)
+    assert list(map_tasks(os.getenv, ["MALLOC_TRIM_THRESHOLD_"], workers=1)) == [None]

@@ -22,6 +22,8 @@ _SETTINGS = {
     # A task's data is a shard of comments, which is large by design.
     "distributed.admin.large-graph-warning-threshold": "1GB",
     "distributed.admin.system-monitor.gil.enabled": False,
+    # Dask has glibc return memory at once, and faulting it in again slows a model by half.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
     "distributed.worker.profile.enabled": False,
 }
 
