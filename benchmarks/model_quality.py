@@ -1,6 +1,6 @@
 """The figures of the cards of `acts`, `acts:small` and `toxicity`, from the models as they ship.
 
-FAIRHEARING_DATA=... python benchmarks/model_quality.py [acts acts:small toxicity spare]
+FAIRHEARING_DATA=... python benchmarks/model_quality.py [acts acts:small toxicity hatecheck spare]
 """
 
 import sys
@@ -73,6 +73,24 @@ def toxicity() -> None:
             show_share(f"{name}, flagged by {judge}", column >= 0.5)
 
 
+def hatecheck() -> None:
+    cases = read("speech/hatecheck.csv")
+    hateful = (cases["label"] == "hateful").to_numpy()
+    parts = {
+        "all": np.ones(len(cases), bool),
+        "hateful": hateful,
+        "harmless": ~hateful,
+        "counter-speech": cases["functionality"].str.starts_with("counter").to_numpy(),
+        "mentions of a group": cases["functionality"].str.starts_with("ident").to_numpy(),
+    }
+    specs = ["toxicity", "toxicity,spare=recalls", "toxicity:identity_attack"]
+    verdicts = dict(zip(specs, flags(specs, cases["text"]), strict=True))
+    verdicts["Perspective"] = (cases["pred_perspective"] == "hateful").to_numpy()
+    for judge, flagged in verdicts.items():
+        for name, part in parts.items():
+            show_share(f"{judge}, {name}", (flagged == hateful)[part])
+
+
 def flags(specs: list[str], texts: pl.Series) -> list[np.ndarray]:
     moderators = load_moderators([f"{spec},name={n}" for n, spec in enumerate(specs)])
     scores = score_texts(moderators, texts.to_list())
@@ -92,7 +110,7 @@ def spare() -> None:
 
 
 def main() -> None:
-    measures = {"toxicity": toxicity, "spare": spare}
+    measures = {"toxicity": toxicity, "hatecheck": hatecheck, "spare": spare}
     for name in sys.argv[1:] or ["acts", "acts:small", *measures]:
         print(f"\n| {name} | value (95% interval) | n |\n|---|---|---|")
         measures[name]() if name in measures else speech(name)
