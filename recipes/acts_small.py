@@ -19,7 +19,7 @@ from fairhearing.models.hub import MINILM
 
 # Every audit waits for this model, and leaving out the sixth layer saves a fifth of its time.
 SETTINGS = Settings(MINILM.repository, layers=5, window=256, labels=speech_data.CLASSES)
-RATES = {"1": (2.5e-4, 2e-4), "2": (2e-4, 1.1e-4), "3": (1.1e-4, 0.0)}
+RATES = {"1": (2.5e-4, 2e-4), "2": (1.5e-4, 0.0)}
 TAUGHT = 10_000
 
 
@@ -33,11 +33,14 @@ def teach(work: Path, workers: int) -> None:
 
 
 def rows_of(name: str, work: Path) -> pl.DataFrame:
-    """The labelled posts and, after the first pass, the teacher's."""
+    """The labelled posts; the second pass thins them against memorising, and adds the taught."""
     rows = speech_data.one_pass(seed=10 + int(name))
     if name == "1":
         return rows
-    return pl.concat([rows, pl.read_parquet(work / "taught.parquet")], how="diagonal")
+    return pl.concat(
+        [speech_data.thinned(rows, seed=0), pl.read_parquet(work / "taught.parquet")],
+        how="diagonal",
+    )
 
 
 def main() -> None:

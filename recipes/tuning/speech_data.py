@@ -1,6 +1,7 @@
 """The training texts of the speech classifiers, each with a target for act, recall and neither."""
 
 import math
+import random
 from functools import cache
 from pathlib import Path
 
@@ -113,6 +114,16 @@ def unpunctuated(frame: pl.DataFrame, seed: int) -> pl.DataFrame:
     bare = pl.col("text").str.to_lowercase().str.replace_all(r"""[.,!?;:"'()*]""", "")
     chosen = pl.int_range(pl.len()).shuffle(seed) % 10 == 0
     return frame.with_columns(text=pl.when(chosen).then(bare).otherwise("text"))
+
+
+def thinned(frame: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """`frame` without a sixth of the words of each text that has over twelve."""
+    chance = random.Random(seed)
+    texts = [
+        " ".join(word for word in own if len(own) <= 12 or chance.random() > 1 / 6)
+        for own in map(str.split, frame["text"])
+    ]
+    return frame.with_columns(text=pl.Series(texts))
 
 
 def one_pass(seed: int) -> pl.DataFrame:

@@ -16,7 +16,8 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(
             f"{folder} is not a model's folder: it has no {MANIFEST}. Name the folder that "
-            "`fairhearing train --out` made, or use hf: for a Hugging Face model."
+            "`fairhearing train` made, with or without --finetune. A Hugging Face model is a "
+            "moderator under hf:."
         ) from None
     except ValueError:
         raise damaged_file(folder / MANIFEST) from None
