@@ -19,7 +19,7 @@ from fairhearing.models.hub import MINILM
 
 # Every audit waits for this model, and leaving out the sixth layer saves a fifth of its time.
 SETTINGS = Settings(MINILM.repository, layers=5, window=256, labels=speech_data.CLASSES)
-RATES = {"1": (2.5e-4, 2e-4), "2": (1.5e-4, 0.0)}
+RATES = {"1": (2.5e-4, 2e-4), "2": (1.5e-4, 0.0), "3": (7e-5, 0.0)}
 TAUGHT = 10_000
 
 
@@ -33,14 +33,18 @@ def teach(work: Path, workers: int) -> None:
 
 
 def rows_of(name: str, work: Path) -> pl.DataFrame:
-    """The labelled posts; the second pass thins them against memorising, and adds the taught."""
+    """The labelled posts; then those thinned against memorising, with the teacher's.
+
+    The short third pass adds talk of politics, which the posts lack and a real file is full of.
+    """
     rows = speech_data.one_pass(seed=10 + int(name))
     if name == "1":
         return rows
-    return pl.concat(
-        [speech_data.thinned(rows, seed=0), pl.read_parquet(work / "taught.parquet")],
-        how="diagonal",
-    )
+    taught = pl.read_parquet(work / "taught.parquet")
+    rows = pl.concat([speech_data.thinned(rows, seed=0), taught], how="diagonal")
+    if name == "2":
+        return rows
+    return pl.concat([at_most(rows, 6000, seed=0), speech_data.politics(1800, 0)], how="diagonal")
 
 
 def main() -> None:

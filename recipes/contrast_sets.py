@@ -68,6 +68,12 @@ def framed(remarks: Sequence[str], seed: int) -> pl.DataFrame:
     return pl.DataFrame({"text": texts, "label": labels})
 
 
+def fillings(kind: str, rows: int, seed: int) -> list[str]:
+    """Texts from the frames of one kind that speak of no group."""
+    chance = random.Random(seed)
+    return [_fill(frame, chance) for frame in chance.choices(PARTS["frames"][kind], k=rows)]
+
+
 def _attributes(row: Filled) -> tuple[int, ...]:
     """Toxicity, identity attack, insult, threat and profanity. A quoted oath is still profane."""
     meant = row.label == "act"

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import polars as pl
-from contrast_sets import framed, speech_rows
+from contrast_sets import fillings, framed, speech_rows
 
 from tuning.sources import GROUP_WORD, at_most, digest, for_training, read, selfma, words
 
@@ -24,6 +24,7 @@ _ALSO_LABELLED = [
     "corpora/edos.csv.gz",
 ]
 _SMOOTHING = 0.02
+_BIGOTRY = "(?i)bigot|nazi|phob|slut|whore"
 _names_group = pl.col("text").str.contains(GROUP_WORD)
 
 
@@ -85,7 +86,7 @@ def borrowed(acts: int, neither: int, seed: int) -> pl.DataFrame:
         return at_most(frame, int(rows), seed).select("text", label=pl.lit(label))
 
     flagged = pl.col("label") == 1
-    plain = ~_names_group & ~pl.col("text").str.contains("(?i)bigot|nazi|phob|slut|whore")
+    plain = ~_names_group & ~pl.col("text").str.contains(_BIGOTRY)
     insult = (pl.col("insult") == 1) & (pl.col("identity_hate") == 0)
     as_posted = pl.col("source") != "lowercased"
     parts = [
@@ -98,6 +99,30 @@ def borrowed(acts: int, neither: int, seed: int) -> pl.DataFrame:
         pick("corpora/cad.csv.gz", "neither", neither * 0.4, ~flagged, plain),
     ]
     return with_targets(for_training(pl.concat(parts)))
+
+
+def politics(rows: int, seed: int) -> pl.DataFrame:
+    """Talk of governments, parties and wars that names no group, as `neither`, however heated."""
+    topic = pl.col("text").str.contains(
+        r"(?i)\b(russia|ukrain|putin|china|iran|iraq|syria|israel|korea|europe|nato|america|usa?\b|"
+        r"canad|britain|the west|countr|nation|government|regime|war\b|militar|troops|army|weapon|"
+        r"trump|biden|obama|clinton|democrat|republican|liberal|conservativ|propagand|media)"
+    )
+    harmless = {
+        "corpora/civil.csv.gz": pl.col("span_identity_attack").cast(pl.Float64).fill_null(0) == 0,
+        "corpora/cad.csv.gz": ~pl.col("original_label").str.contains("Identity|Counter"),
+        "corpora/jigsaw6.csv.gz": pl.col("toxic") == 0,
+    }
+    plain = ~_names_group & ~pl.col("text").str.contains(_BIGOTRY) & (words() <= 40)
+    parts = (
+        read(name).filter(condition, topic, plain, split="train").select("text")
+        for name, condition in harmless.items()
+    )
+    real = pl.concat(at_most(part, rows // 3, seed) for part in parts)
+    written = pl.DataFrame({"text": fillings("politics", rows // 3, seed)})
+    return with_targets(
+        for_training(pl.concat([real, written]).with_columns(label=pl.lit("neither")))
+    )
 
 
 def quoted(rows: int, seed: int) -> pl.DataFrame:
