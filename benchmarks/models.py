@@ -4,7 +4,8 @@
 
 All score the same comments on the same cores, tokenizing included. RoBERTa runs in floating point,
 in batches of 32 sorted by length. The faster models score the comments several times over, so that
-each is timed for some seconds.
+each is timed for some seconds. All take turns, and each one's best round counts, the peer's too:
+a shared machine's speed drifts by a fifth from minute to minute.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from fairhearing.tables import open_table, skip_reasons
 from fairhearing.workers import cores
 
 SPECS = ("acts", "acts:small", "toxicity", "panel")
+PEER = "RoBERTa-base, PyTorch"
 BATCH = 32
 
 Scorer = Callable[[list[str]], object]
@@ -63,7 +65,8 @@ def main() -> None:
     parser.add_argument("file", nargs="?", type=Path, help="by default, comments on YouTube news")
     parser.add_argument("--comments", type=int, default=512)
     parser.add_argument("--threads", type=int, default=cores())
-    parser.add_argument("--seconds", type=float, default=4, help="the least time for each model")
+    parser.add_argument("--seconds", type=float, default=2, help="the least time for a turn")
+    parser.add_argument("--rounds", type=int, default=2)
     arguments = parser.parse_args()
     table = open_table(
         arguments.file or Path(os.environ["FAIRHEARING_DATA"], "comments", "youtube_news.csv")
@@ -73,12 +76,16 @@ def main() -> None:
     texts = column.sample(min(arguments.comments, len(column)), seed=0).to_list()
     words = sum(len(text.split()) for text in texts) / len(texts)
     print(f"{len(texts)} comments of {words:.0f} words on average, {arguments.threads} threads\n")
+    scorers = {PEER: roberta(arguments.threads)}
+    scorers |= {spec: built_in(spec, arguments.threads) for spec in SPECS}
+    rounds = [
+        {name: comments_a_second(each, texts, arguments.seconds) for name, each in scorers.items()}
+        for _ in range(arguments.rounds)
+    ]
+    best = {name: max(speeds[name] for speeds in rounds) for name in scorers}
     print("| model | comments a second | against RoBERTa-base |\n|---|---|---|")
-    peer = comments_a_second(roberta(arguments.threads), texts, arguments.seconds)
-    print(f"| RoBERTa-base, PyTorch | {peer:,.1f} | 1 |", flush=True)
-    for spec in SPECS:
-        speed = comments_a_second(built_in(spec, arguments.threads), texts, arguments.seconds)
-        print(f"| `{spec}` | {speed:,.1f} | {speed / peer:.1f} times |", flush=True)
+    for name, speed in best.items():
+        print(f"| {name} | {speed:,.1f} | {speed / best[PEER]:.1f} times |")
 
 
 if __name__ == "__main__":

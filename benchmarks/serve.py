@@ -4,6 +4,9 @@ python benchmarks/serve.py [--overload-seconds 60]
 
 It starts its own server on loopback. The load generator shares the cores, so the library's rate is
 scaled down by the share of them that the generator used.
+
+The overload joins comments four at a time. Of single ones, two shared cores cannot even send and
+refuse ten times what they can score.
 """
 
 import argparse
@@ -68,7 +71,13 @@ def throughput(port, texts, requests):
         f"the generator took {generator:.0%} of the cores: "
         f"{served / library / (1 - generator):.0%} of the library"
     )
-    return served
+
+
+def capacity(port, requests):
+    statuses, seconds = asyncio.run(
+        drive(port, requests, CLIENTS, lambda n: 0 if n < COMMENTS // 20 else None)
+    )
+    return statuses[200] / seconds
 
 
 async def overload(port, requests, rate, seconds, server):
@@ -80,8 +89,9 @@ async def overload(port, requests, rate, seconds, server):
     while not sending.done():
         await asyncio.wait([sending], timeout=seconds / 6)
         memory.append(f"{server.memory_info().rss / 1e6:.0f}")
-    statuses, took = sending.result()
-    print(f"aiming at {rate:.0f} a second, sent {statuses.total() / took:.0f}: {dict(statuses)}")
+    statuses, _ = sending.result()
+    sent = statuses.total() / seconds
+    print(f"aiming at {rate:.0f} a second, sent {sent:.0f}: {dict(statuses)}")
     print(f"the server's memory along the way: {', '.join(memory)} MB")
 
 
@@ -92,13 +102,13 @@ def main():
     comments = pl.read_csv(data_file("comments/youtube_debate_2024.csv.gz"))["text"].drop_nulls()
     texts = comments.sample(COMMENTS, seed=0).to_list()
     requests = list(map(request, texts))
+    long_requests = [request(" ".join(texts[at : at + 4])) for at in range(0, COMMENTS, 4)]
     with subprocess.Popen([*PROGRAM, "serve", "--port", "0"], stdout=subprocess.PIPE) as server:
         try:
             port = int(server.stdout.readline().split()[2].rpartition(b":")[2])
-            capacity = throughput(port, texts, requests)
-            asyncio.run(
-                overload(port, requests, 10 * capacity, seconds, psutil.Process(server.pid))
-            )
+            throughput(port, texts, requests)
+            rate = 10 * capacity(port, long_requests)
+            asyncio.run(overload(port, long_requests, rate, seconds, psutil.Process(server.pid)))
         finally:
             server.terminate()
 
