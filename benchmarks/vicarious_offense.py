@@ -10,8 +10,8 @@ from pathlib import Path
 import polars as pl
 
 from fairhearing import align
-from fairhearing.report.align.people import bias_cells, group_pairs
 from fairhearing.report.document import Figure
+from fairhearing.report.pages.align.people import bias_cells, group_pairs
 from fairhearing.report.wording import coefficient, listing, rate
 
 PAGE = Path(__file__).parent.parent / "docs" / "reproductions" / "vicarious-offense.md"

@@ -16,8 +16,8 @@ from tuning.sources import held_out, letters, read
 
 from fairhearing.agreement import Quality, binary_quality
 from fairhearing.moderators import load_moderators, score_texts
-from fairhearing.moderators.panel import FOLDER, MEMBERS
-from fairhearing.tables import write_text
+from fairhearing.moderators.local.panel import FOLDER, MEMBERS
+from fairhearing.storage import write_text
 from fairhearing.training.head import best_threshold
 from fairhearing.training.splits import divide
 from fairhearing.training.trained import Trained, train_head

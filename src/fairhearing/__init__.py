@@ -41,12 +41,6 @@ _PUBLIC_PACKAGES = ("guard", "moderators", "society")
 
 __all__ = ["FairhearingError", "InputError", "ModelError", "RemoteError", *_HOMES]
 
-# Two functions share a name with an internal package. Python binds a package to its parent once,
-# on first import, so importing and unbinding them now leaves those names to the functions.
-for _name in ("audit", "explain"):
-    import_module(f"{__name__}.{_name}")
-    del globals()[_name]
-
 
 def __getattr__(name: str) -> Any:
     if name in _PUBLIC_PACKAGES:

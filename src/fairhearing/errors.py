@@ -1,10 +1,11 @@
 """The errors that a user can mend. Each message names the cause, then the cure."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib.util import find_spec
 
-_EXTRA_MODULES = {"torch": ("torch", "transformers", "peft", "captum"), "cluster": ("distributed",)}
+_EXTRA_MODULES = {"torch": ("torch", "transformers", "captum"), "cluster": ("distributed",)}
 
 
 class FairhearingError(Exception):
@@ -21,6 +22,28 @@ class ModelError(FairhearingError):
 
 class RemoteError(FairhearingError):
     """A remote service refuses in a way that retrying cannot mend, such as a wrong key."""
+
+
+def _as_argument(name: str, value: object) -> str:
+    return f"{name}=" if value is None else f"{name}={value!r}"
+
+
+_spellings: list[Callable[[str, object], str]] = [_as_argument]
+
+
+def option(name: str, value: object = None) -> str:
+    """An argument of the Python API, with its value if given, as the user would write it."""
+    return _spellings[-1](name, value)
+
+
+@contextmanager
+def spelling_options(spell: Callable[[str, object], str]) -> Iterator[None]:
+    """Let a front end, such as the command line, spell the options that messages name."""
+    _spellings.append(spell)
+    try:
+        yield
+    finally:
+        _spellings.remove(spell)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -48,18 +71,3 @@ def require_extra(extra: str, purpose: str) -> None:
             f"{purpose} needs the {extra} extra. "
             f'In your clone of fairhearing, run: pip install ".[{extra}]"'
         )
-
-
-def check_format(found: object, supported: int, what: str) -> int:
-    """Return a stored file's format version, or refuse one that this release cannot open."""
-    if isinstance(found, bool) or not isinstance(found, int) or found < 1:
-        raise InputError(
-            f"{what} has no valid format version, so it is damaged or was not made by "
-            "fairhearing. Restore it from a copy, or make it again."
-        )
-    if found > supported:
-        raise InputError(
-            f"{what} has format {found}, and this fairhearing reads up to format {supported}. "
-            "Upgrade fairhearing to open it."
-        )
-    return found

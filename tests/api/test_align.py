@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from fairhearing import align
-from fairhearing.report.align import alignment_document
+from fairhearing.report.pages.align import alignment_document
 
 # Cohen's kappa on general, gun, abortion and all items, as scikit-learn gives it.
 VOICED = {

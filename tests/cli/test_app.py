@@ -87,6 +87,6 @@ def test_a_closed_pipe_ends_with_one_message(spawn, recorded, out):
 
 
 def test_functions_keep_their_names_after_their_packages_load():
-    import fairhearing.audit.noise
+    import fairhearing.analysis.audit.noise
 
     assert fairhearing.audit.__module__ == "fairhearing.api.audit"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fairhearing
-from fairhearing.audit.calibration import read_calibrations
+from fairhearing.analysis.transfer.calibration import read_calibrations
 
 STORED = Path(__file__).parent / "stored"
 

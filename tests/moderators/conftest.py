@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from fairhearing.moderators import Batch, load_moderators, score_batch
-from fairhearing.moderators.openai import CATEGORIES
+from fairhearing.moderators.remote.openai import CATEGORIES
 
 KEY = "invented-key-3141"
 

@@ -5,7 +5,7 @@ import pytest
 
 from fairhearing import InputError
 from fairhearing.moderators import load_moderators, score_texts
-from fairhearing.moderators.chat_verdicts import read_choice
+from fairhearing.moderators.remote.chat_verdicts import read_choice
 
 
 def choice(*tokens, finish="stop"):

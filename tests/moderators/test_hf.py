@@ -9,7 +9,7 @@ from scipy.special import expit, softmax
 from fairhearing import FairhearingError, InputError
 from fairhearing.models.hub import MINILM_INT8
 from fairhearing.moderators import load_moderators
-from fairhearing.moderators.hf import DETOXIFY
+from fairhearing.moderators.huggingface.classifier import DETOXIFY
 
 IDIOT = 10041  # The word's id in BERT's vocabulary.
 GRAPH = """

@@ -9,7 +9,7 @@ from fairhearing import InputError, ModelError
 from fairhearing.agreement import binary_quality
 from fairhearing.models import heads
 from fairhearing.moderators import load_moderators, score_texts
-from fairhearing.moderators.panel import FOLDER, MEMBERS
+from fairhearing.moderators.local.panel import FOLDER, MEMBERS
 
 # Invented comments.
 ABUSE = "Shut up, you stupid fucking bitch, women like you are worthless whores."

@@ -3,7 +3,7 @@ import pytest
 
 from fairhearing import RemoteError
 from fairhearing.moderators import load_moderators, score_texts
-from fairhearing.moderators.perspective import LONGEST_BYTES, MAIN_ATTRIBUTES
+from fairhearing.moderators.remote.perspective import LONGEST_BYTES, MAIN_ATTRIBUTES
 
 
 def test_one_call_serves_every_attribute_and_is_not_stored_by_the_service(stand_in):

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from fairhearing import InputError, RemoteError
 from fairhearing.moderators import Batch, announce_calls, load_moderators, score_batch, score_texts
-from fairhearing.moderators.pace import asked_delay
-from fairhearing.moderators.remote import windows
-from fairhearing.moderators.service import FAILURES_IN_A_ROW
+from fairhearing.moderators.remote.asking import windows
+from fairhearing.moderators.remote.pace import asked_delay
+from fairhearing.moderators.remote.service import FAILURES_IN_A_ROW
 
 KINDS = pytest.mark.parametrize("kind", ["perspective", "openai", "chat:m"])
 NOW = {"Retry-After": "0"}

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from fairhearing.explain.comment import CommentExplanation
-from fairhearing.explain.deletion import Attribution
-from fairhearing.explain.verdicts import ModeratorVerdict
-from fairhearing.report.explain.notice import draft_notice
+from fairhearing.analysis.explain.comment import CommentExplanation
+from fairhearing.analysis.explain.deletion import Attribution
+from fairhearing.analysis.explain.verdicts import ModeratorVerdict
+from fairhearing.report.pages.explain.notice import draft_notice
 from fairhearing.speech.kinds import KindTag
-from fairhearing.speech.spans import Span
+from fairhearing.text.spans import Span
 
 WORDS = [Attribution("the", 0, 3, 2.0), Attribution("Martians", 4, 12, 1.0)]
 SURE = dict.fromkeys(("act", "recall", "neither"), 0.9)

@@ -88,8 +88,8 @@ def agree(
             "add --level interval, or make them verdicts with --positive '>=0.5'."
         )
     if report is not None:
-        from fairhearing.report.agree import agreement_document
-        from fairhearing.report.html import write_report
+        from fairhearing.report.pages.agree import agreement_document
+        from fairhearing.report.render.html import write_report
 
         write_report(agreement_document(result), report)
     return result

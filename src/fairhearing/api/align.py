@@ -6,19 +6,26 @@ from os import PathLike
 from pathlib import Path
 from typing import cast
 
-from fairhearing.audit.topics import Topics, parse_topics
+from fairhearing.analysis.align.alignment import Alignment, analyse, topics_by
+from fairhearing.analysis.align.machine_flags import ROLE_PLAY_QUESTION, ask_machines
+from fairhearing.analysis.align.ratings import Ratings
+from fairhearing.analysis.align.reading.files import read_ratings
+from fairhearing.analysis.align.reading.layout import (
+    MIN_RATERS,
+    Files,
+    Layout,
+    find_group,
+    listed,
+    parse_codes,
+)
+from fairhearing.analysis.align.verdicts import METHODS, Method, reach_verdicts
 from fairhearing.errors import InputError
 from fairhearing.moderators import Moderator, load_moderators
 from fairhearing.moderators.loading import Specs
-from fairhearing.raters.alignment import Alignment, analyse, topics_by
-from fairhearing.raters.layout import MIN_RATERS, Files, Layout, find_group, listed, parse_codes
-from fairhearing.raters.machine_flags import ROLE_PLAY_QUESTION, ask_machines
-from fairhearing.raters.ratings import Ratings
-from fairhearing.raters.reading import read_ratings
-from fairhearing.raters.verdicts import METHODS, Method, reach_verdicts
 from fairhearing.runs import open_run
 from fairhearing.tables import Source, check_outputs, write_table
 from fairhearing.tables.ratings import RatingsFile, open_ratings
+from fairhearing.text.topics import Topics, parse_topics
 
 Names = str | Sequence[str]
 PathName = str | PathLike[str]
@@ -127,8 +134,8 @@ def align(
     if labels_out and result.labels is not None:
         write_table(result.labels, labels_out)
     if report:
-        from fairhearing.report.align import alignment_document
-        from fairhearing.report.html import write_report
+        from fairhearing.report.pages.align import alignment_document
+        from fairhearing.report.render.html import write_report
 
         write_report(alignment_document(result), report, show_text=show_text)
     return replace(result, written=[Path(path) for path in (labels_out, report) if path])

@@ -4,18 +4,18 @@ import json
 from collections.abc import Sequence
 from os import PathLike
 
-from fairhearing.audit.noise import RECALL_SAMPLE, Audit, analyse
-from fairhearing.audit.slices import by_column, by_topic
-from fairhearing.audit.topics import Topics, parse_topics
+from fairhearing.analysis.audit.noise import RECALL_SAMPLE, Audit, analyse
+from fairhearing.analysis.audit.slices import by_column, by_topic
 from fairhearing.errors import require_counts, require_extra
 from fairhearing.moderators import load_moderators, warn_of_other_languages
 from fairhearing.moderators.loading import Specs, as_specs, require_columns
-from fairhearing.report.audit import audit_document
-from fairhearing.report.html import write_report
+from fairhearing.report.pages.audit import audit_document
+from fairhearing.report.render.html import write_report
 from fairhearing.runs import REPORT, SUMMARY, Cluster, Selection, fill_scores, hold_run
 from fairhearing.speech import load_classifier
-from fairhearing.tables import Source, as_binary, open_table, write_text
-from fairhearing.tables.paths import as_path
+from fairhearing.storage import as_path, write_text
+from fairhearing.tables import Source, as_binary, open_table
+from fairhearing.text.topics import Topics, parse_topics
 
 
 def audit(

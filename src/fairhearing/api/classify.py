@@ -12,6 +12,7 @@ from fairhearing import progress
 from fairhearing.errors import InputError
 from fairhearing.speech import SpeechClassifier, load_classifier
 from fairhearing.speech.results import Classified
+from fairhearing.storage import as_path
 from fairhearing.tables import (
     Source,
     add_columns,
@@ -22,7 +23,6 @@ from fairhearing.tables import (
     write_table,
 )
 from fairhearing.tables.names import shown
-from fairhearing.tables.paths import as_path
 
 _ROWS_A_BATCH = 256
 

@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 
 from fairhearing.errors import InputError
-from fairhearing.report.compare import comparison_document
-from fairhearing.report.html import write_report
+from fairhearing.report.pages.compare import comparison_document
+from fairhearing.report.render.html import write_report
+from fairhearing.storage import as_path
 from fairhearing.tables import Source, check_outputs, open_table
-from fairhearing.tables.paths import as_path
 from fairhearing.training.compare import Comparison, chosen_models, compare_models
 from fairhearing.training.compare_corpus import read_corpus
 from fairhearing.training.compare_models import Tuning

@@ -6,20 +6,20 @@ from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 
+from fairhearing.analysis.explain.comment import CommentExplanation, explain_comment
+from fairhearing.analysis.explain.corpus import FileExplanation
+from fairhearing.analysis.explain.sample import judge_by_class, judge_by_moderator, summarise
+from fairhearing.analysis.explain.verdicts import ClassExplainer, choose_method
 from fairhearing.api.explain_input import as_comment, read_sample, read_themes
-from fairhearing.audit.topics import Topics
 from fairhearing.errors import InputError, require_counts
-from fairhearing.explain.comment import CommentExplanation, explain_comment
-from fairhearing.explain.corpus import FileExplanation
-from fairhearing.explain.sample import judge_by_class, judge_by_moderator, summarise
-from fairhearing.explain.verdicts import ClassExplainer, choose_method
 from fairhearing.moderators import Moderator, load_moderators
 from fairhearing.moderators.loading import Specs
-from fairhearing.report.explain import explanation_document
-from fairhearing.report.explain.notice import draft_notice
-from fairhearing.report.html import write_report
+from fairhearing.report.pages.explain import explanation_document
+from fairhearing.report.pages.explain.notice import draft_notice
+from fairhearing.report.render.html import write_report
 from fairhearing.speech import load_classifier
 from fairhearing.tables import Source, check_outputs, open_table, write_table
+from fairhearing.text.topics import Topics
 
 logger = logging.getLogger(__name__)
 

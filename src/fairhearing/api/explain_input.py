@@ -11,10 +11,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from fairhearing.audit.reservoir import Reservoir
-from fairhearing.audit.topics import Topics, parse_topics
+from fairhearing.analysis.explain.sample import Sample
 from fairhearing.errors import InputError
-from fairhearing.explain.sample import Sample
 from fairhearing.speech import CLASSES
 from fairhearing.speech.themes import Theme, built_in_themes
 from fairhearing.tables import (
@@ -27,6 +25,8 @@ from fairhearing.tables import (
     skip_reasons,
 )
 from fairhearing.tables.names import shown
+from fairhearing.tables.reservoir import Reservoir
+from fairhearing.text.topics import Topics, parse_topics
 
 #: The most characters of a comment given alone, and of one in a file, which skips longer ones.
 LONGEST_COMMENT, LONGEST_IN_FILE = 20_000, 5_000

@@ -12,7 +12,7 @@ from fairhearing.models.adapter import read_settings
 from fairhearing.models.hub import BASES, FOLDER_VARIABLE, MINILM_INT8, Base
 from fairhearing.models.tuned import ADAPTERS, cached_graph
 from fairhearing.results import Result
-from fairhearing.tables import claim_folder, whole_file, write_text
+from fairhearing.storage import claim_folder, whole_file, write_text
 
 MODELS = ("panel", *ADAPTERS)
 

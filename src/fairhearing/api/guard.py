@@ -74,7 +74,8 @@ def guard_pairs(
     """
     import polars as pl
 
-    from fairhearing.tables import check_output, open_table, write_table
+    from fairhearing.storage import check_output
+    from fairhearing.tables import open_table, write_table
 
     check_policy(policy)
     table = open_table(pairs, encoding=encoding, sheet=sheet)

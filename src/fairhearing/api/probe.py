@@ -9,22 +9,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fairhearing.audit.probe import Limit, Probe, check_limits, probe_cases
-from fairhearing.audit.probe_cases import Cases, read_cases
-from fairhearing.audit.probe_suite import built_in_cases
+from fairhearing.analysis.probe.cases import Cases, read_cases
+from fairhearing.analysis.probe.findings import Limit, Probe, check_limits, probe_cases
+from fairhearing.analysis.probe.suite import built_in_cases
 from fairhearing.errors import InputError
 from fairhearing.moderators import Batch, Moderator, load_moderators, score_batch, score_texts
 from fairhearing.moderators.loading import Specs, as_specs, require_columns
 from fairhearing.moderators.spec import parse_spec
-from fairhearing.report.html import write_report
-from fairhearing.report.probe import probe_document
-from fairhearing.tables import (
-    Source,
-    add_columns,
-    check_outputs,
-    open_table,
-    write_table,
-)
+from fairhearing.report.pages.probe import probe_document
+from fairhearing.report.render.html import write_report
+from fairhearing.tables import Source, add_columns, check_outputs, open_table, write_table
 
 
 def probe(

@@ -5,15 +5,15 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from fairhearing.audit.topics import Topic, Topics, parse_topics
+from fairhearing.analysis.align.reading.layout import listed
+from fairhearing.analysis.sample.by_search import sample_search
+from fairhearing.analysis.sample.drawing import STRATA, Sample
+from fairhearing.analysis.sample.from_run import sample_run
 from fairhearing.errors import InputError, require_counts
-from fairhearing.raters.layout import listed
-from fairhearing.raters.sample_run import sample_run
-from fairhearing.raters.sample_search import sample_search
-from fairhearing.raters.sampling import STRATA, Sample
 from fairhearing.runs import open_run
+from fairhearing.storage import as_path
 from fairhearing.tables import Source, check_table_output, open_table, read_text, write_table
-from fairhearing.tables.paths import as_path
+from fairhearing.text.topics import Topic, Topics, parse_topics
 
 _USUAL_SIZE = 200
 

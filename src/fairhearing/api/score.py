@@ -16,12 +16,7 @@ from fairhearing.moderators import (
 )
 from fairhearing.moderators.loading import Specs, require_columns
 from fairhearing.runs.rows import RowScorer, Scoring
-from fairhearing.tables import (
-    Source,
-    check_table_output,
-    open_table,
-    write_table,
-)
+from fairhearing.tables import Source, check_table_output, open_table, write_table
 
 _ROWS = 5_000
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.report.html import write_report
-from fairhearing.report.simulate import simulation_document
+from fairhearing.report.pages.simulate import simulation_document
+from fairhearing.report.render.html import write_report
 from fairhearing.society.batch import Run, Variant, check_size, run_all
 from fairhearing.society.moderation import analyse_moderation, moderation_variants
 from fairhearing.society.outcomes import summarize
@@ -18,7 +18,8 @@ from fairhearing.society.scenario import BUILT_IN, Scenario, load_scenario
 from fairhearing.society.series import SEEDS_IN_BANDS, Bands, series_table
 from fairhearing.society.simulation import Catalogue, Simulation
 from fairhearing.society.sweep import analyse_sweep, parse_axis, sweep_variants
-from fairhearing.tables import check_outputs, write_table, write_text
+from fairhearing.storage import write_text
+from fairhearing.tables import check_outputs, write_table
 
 ScenarioSource = str | PathLike[str] | Scenario
 Settings = Mapping[str, float] | Iterable[str]

@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 
 from fairhearing.errors import InputError
+from fairhearing.storage import as_path
 from fairhearing.study.creation import create_study, read_items
 from fairhearing.study.export import StudyExport, collect
 from fairhearing.study.status import StudyStatus, measure
 from fairhearing.study.store import DATABASE_FILE, DESIGN_FILE, open_study
 from fairhearing.tables import Source, check_outputs, open_table, write_table
-from fairhearing.tables.paths import as_path
 
 
 def init_study(

@@ -8,24 +8,25 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fairhearing.audit.reservoir import Reservoir
 from fairhearing.errors import InputError
 from fairhearing.models.head_folder import read_head
 from fairhearing.models.manifest import MANIFEST
-from fairhearing.moderators import other_language_share, panel
+from fairhearing.moderators import other_language_share
 from fairhearing.moderators.labels import is_harmful, is_harmless
 from fairhearing.moderators.languages import WARNING_SHARE
+from fairhearing.moderators.local import panel
+from fairhearing.storage import claim_folder
 from fairhearing.tables import (
     Source,
     Table,
     as_binary,
     as_labels,
     as_text,
-    claim_folder,
     open_table,
     seeded_keys,
     skip_reasons,
 )
+from fairhearing.tables.reservoir import Reservoir
 from fairhearing.tables.values import NOT_AVAILABLE
 from fairhearing.training import finetune as finetuning
 from fairhearing.training.finetune import Finetuned

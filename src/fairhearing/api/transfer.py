@@ -10,20 +10,20 @@ import numpy as np
 import polars as pl
 
 from fairhearing import progress
-from fairhearing.audit.calibration import (
+from fairhearing.analysis.transfer.calibration import (
     Calibration,
     fit_calibration,
     read_calibrations,
     write_calibrations,
 )
-from fairhearing.audit.reservoir import Reservoir
-from fairhearing.audit.transfer import Transfer, find_transfer
+from fairhearing.analysis.transfer.threshold import Transfer, find_transfer
 from fairhearing.errors import InputError, require_counts
 from fairhearing.moderators import Batch, Moderator, announce_calls, load_moderators
 from fairhearing.moderators.loading import require_columns
 from fairhearing.runs import open_run
 from fairhearing.runs.scored import attribute_columns, part, score_paced
 from fairhearing.runs.shards import ROW
+from fairhearing.storage import as_path
 from fairhearing.tables import (
     Source,
     as_numbers,
@@ -35,7 +35,7 @@ from fairhearing.tables import (
     write_table,
 )
 from fairhearing.tables.names import short_name
-from fairhearing.tables.paths import as_path
+from fairhearing.tables.reservoir import Reservoir
 
 #: A larger input is sampled: more comments than this no longer move a threshold.
 SAMPLE = 200_000

@@ -41,7 +41,7 @@ def agree(
     prevalence, each with its 95% interval. A blank is missing, not a label.
     """
     from fairhearing.api import agree as api
-    from fairhearing.report.agree import agreement_document
+    from fairhearing.report.pages.agree import agreement_document
 
     result = api.agree(
         file,

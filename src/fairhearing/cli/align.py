@@ -106,7 +106,7 @@ def align(
     Exports of fairhearing study, MTurk, Label Studio and Qualtrics are known by their content.
     """
     from fairhearing.api import align as api
-    from fairhearing.report.align import alignment_document
+    from fairhearing.report.pages.align import alignment_document
 
     result = api.align(
         file,

@@ -12,8 +12,9 @@ import typer
 from typer.core import TyperGroup
 
 from fairhearing import __version__
+from fairhearing.cli.options import as_flag
 from fairhearing.cli.output import Exit
-from fairhearing.errors import FairhearingError
+from fairhearing.errors import FairhearingError, spelling_options
 from fairhearing.report.text import printable
 
 #: Each has a module of its name here, which defines it under that name.
@@ -37,7 +38,8 @@ class _Commands(TyperGroup):
 
     def invoke(self, ctx: Any) -> Any:
         try:
-            return super().invoke(ctx)
+            with spelling_options(as_flag):
+                return super().invoke(ctx)
         except FairhearingError as error:
             _stop(f"Error: {error}", Exit.BAD_INPUT)
         except KeyboardInterrupt:

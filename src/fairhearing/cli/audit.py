@@ -56,7 +56,7 @@ def audit(
     it stopped, and scores only what DIR lacks.
     """
     from fairhearing.api import audit as api
-    from fairhearing.report.audit import audit_document
+    from fairhearing.report.pages.audit import audit_document
 
     result = api.audit(
         file,

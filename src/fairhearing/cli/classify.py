@@ -29,7 +29,7 @@ def classify(
 ) -> None:
     """Tell acts of microaggression from recalls of them, and from neither."""
     from fairhearing.api import classify as api
-    from fairhearing.report.classify import classification_document
+    from fairhearing.report.pages.classify import classification_document
 
     result = api.classify(
         file, out=out, model=model, text=text, encoding=encoding, sheet=sheet, threads=threads

@@ -47,7 +47,7 @@ def compare(
 ) -> None:
     """Cross-validate twelve models on your labels, from naive Bayes to RoBERTa."""
     from fairhearing.api import compare as api
-    from fairhearing.report.compare import comparison_document
+    from fairhearing.report.pages.compare import comparison_document
 
     result = api.compare(
         file,

@@ -69,7 +69,7 @@ def explain(
 ) -> None:
     """Show which words drove the verdict on a comment, or which tell each class of a file."""
     from fairhearing.api import explain as api
-    from fairhearing.report.explain import explanation_document
+    from fairhearing.report.pages.explain import explanation_document
 
     result = api.explain(
         source,

@@ -22,7 +22,7 @@ def fetch(
 ) -> None:
     """Download the built-in models, for a machine with no network."""
     from fairhearing.api import fetch as api
-    from fairhearing.report.fetch import fetch_document
+    from fairhearing.report.pages.fetch import fetch_document
 
     result = api.fetch(models or (), out=out)
     finish(result, lambda: fetch_document(result.models, result.out), as_json=as_json)

@@ -68,7 +68,7 @@ def guard(
             raise InputError(f"{option} goes with {mode}. Leave it out here.")
 
     from fairhearing.api import guard as api
-    from fairhearing.report.guard import pairs_document, verdict_document
+    from fairhearing.report.pages.guard import pairs_document, verdict_document
 
     if filter_lines:
         lines = api.guard_lines(

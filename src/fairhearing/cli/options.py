@@ -1,5 +1,6 @@
 """Options that mean the same in every command."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -52,3 +53,20 @@ Port = Annotated[
 RecallModel = Annotated[
     str, Option(metavar="MODEL", help="What tells acts from recalls: acts:small, acts or a folder.")
 ]
+
+#: The arguments of the Python API whose flag has another name.
+_FLAGS = {
+    "moderators": "moderator",
+    "topics": "topic",
+    "show_text": "text",
+    "old": "from",
+    "new": "to",
+}
+
+
+def as_flag(name: str, value: object) -> str:
+    """An argument of the Python API as the command line spells it."""
+    flag = _FLAGS.get(name, name).replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return f"--no-{flag}" if value is False else f"--{flag}"
+    return f"--{flag} {shlex.quote(str(value))}"

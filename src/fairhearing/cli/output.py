@@ -43,7 +43,7 @@ def finish(
     if as_json and not quiet:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False), flush=True)
     elif not quiet:
-        from fairhearing.report.terminal import show
+        from fairhearing.report.render.terminal import show
 
         show(document())
     raise typer.Exit(Exit.BLOCKED if blocked else Exit.SCORES_MISSING if missing else Exit.OK)

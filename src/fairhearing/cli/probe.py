@@ -46,7 +46,7 @@ def probe(
 ) -> None:
     """Test moderators on labelled cases: recalls silenced, acts missed, harmless posts flagged."""
     from fairhearing.api import probe as api
-    from fairhearing.report.probe import probe_document
+    from fairhearing.report.pages.probe import probe_document
 
     result = api.probe(
         cases,

@@ -47,7 +47,7 @@ def sample(
 ) -> None:
     """Pick comments for people to rate, by how moderators judged them or by keyword."""
     from fairhearing.api import sample as api
-    from fairhearing.report.sample import sample_document
+    from fairhearing.report.pages.sample import sample_document
 
     result = api.sample(
         source,

@@ -23,7 +23,7 @@ def score(
 ) -> None:
     """Add a column of scores for each moderator to your rows."""
     from fairhearing.api import score as api
-    from fairhearing.report.score import score_document
+    from fairhearing.report.pages.score import score_document
 
     result = api.score(
         file,

@@ -80,7 +80,7 @@ def simulate(
         return
 
     from fairhearing.api import simulate as api
-    from fairhearing.report import simulate as documents
+    from fairhearing.report.pages import simulate as documents
 
     if listing:
         catalogue = api.list_scenarios(scenario, set=settings or ())

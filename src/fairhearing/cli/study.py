@@ -29,7 +29,7 @@ def init(
 ) -> None:
     """Make a study of the comments in FILE, with a study.toml for you to edit."""
     from fairhearing.api.study import init_study
-    from fairhearing.report.study import created_document
+    from fairhearing.report.pages.study import created_document
 
     result = init_study(
         file, out=out, template=template, text=text, item=item, encoding=encoding, sheet=sheet
@@ -58,7 +58,7 @@ def serve(
 def status(folder: Folder, as_json: options.Json = False) -> None:
     """Show how far each group is from its quota."""
     from fairhearing.api.study import study_status
-    from fairhearing.report.study import status_document
+    from fairhearing.report.pages.study import status_document
 
     result = study_status(folder)
     finish(result, lambda: status_document(result), as_json=as_json)
@@ -81,7 +81,7 @@ def export(
 ) -> None:
     """Write the ratings under pseudonyms, ready for `align`."""
     from fairhearing.api.study import export_study
-    from fairhearing.report.study import export_document
+    from fairhearing.report.pages.study import export_document
 
     result = export_study(
         folder,

@@ -58,7 +58,7 @@ def train(
     Use it with -m model:FOLDER.
     """
     from fairhearing.api import train as api
-    from fairhearing.report.train import training_document
+    from fairhearing.report.pages.train import training_document
 
     result = api.train(
         file,

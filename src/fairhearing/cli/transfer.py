@@ -40,7 +40,7 @@ def transfer(
 ) -> None:
     """Find the new threshold that best keeps your old decisions."""
     from fairhearing.api import transfer as api
-    from fairhearing.report.transfer import transfer_document
+    from fairhearing.report.pages.transfer import transfer_document
 
     result = api.transfer(
         file,

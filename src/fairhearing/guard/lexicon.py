@@ -12,8 +12,9 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from fairhearing.errors import ModelError, check_format
+from fairhearing.errors import ModelError
 from fairhearing.guard.words import phrase
+from fairhearing.storage import check_format
 
 FORMAT = 1
 #: Scores are stored as bytes, in steps of one part in `SCALE`.

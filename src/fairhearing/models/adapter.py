@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from fairhearing.errors import ModelError, check_format
+from fairhearing.errors import ModelError
 from fairhearing.models.hub import BASES, MINILM, ROBERTA, Base
+from fairhearing.storage import check_format
 
 FORMAT = 1
 

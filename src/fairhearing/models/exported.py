@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from fairhearing.errors import InputError, check_format
+from fairhearing.errors import InputError
 from fairhearing.models.hub import file_hash
 from fairhearing.models.manifest import MANIFEST, damaged_file, read_manifest
 from fairhearing.models.runner import Floats, Runner, softmax
+from fairhearing.storage import check_format
 
 FORMAT = 1
 KIND = "finetuned"

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from fairhearing.errors import check_format
 from fairhearing.models.heads import ENCODER, Head
 from fairhearing.models.manifest import MANIFEST, damaged_file, read_manifest
-from fairhearing.tables import whole_file, write_text
+from fairhearing.storage import check_format, whole_file, write_text
 
 FORMAT = 1
 KIND = "head"

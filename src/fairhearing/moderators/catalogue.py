@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from fairhearing.agreement import Estimate
 from fairhearing.errors import ModelError
 from fairhearing.models.manifest import read_manifest
-from fairhearing.moderators import panel
 from fairhearing.moderators.loading import installed_kinds, is_built_in, load_kind
+from fairhearing.moderators.local import panel
 from fairhearing.results import Result
 
 logger = logging.getLogger(__name__)

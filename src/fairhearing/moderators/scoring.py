@@ -13,7 +13,7 @@ from fairhearing.errors import InputError, ModelError
 from fairhearing.moderators.protocol import Batch, Moderator, Scores
 
 if TYPE_CHECKING:
-    from fairhearing.moderators.remote import RemoteModerator
+    from fairhearing.moderators.remote.asking import RemoteModerator
 
 _CHUNK = 1024
 

@@ -15,8 +15,8 @@ from fairhearing.errors import InputError
 from fairhearing.runs import shards
 from fairhearing.runs.manifest import FILE_NAME, Manifest, StoredModerator, identity_key
 from fairhearing.runs.scored import score_columns
+from fairhearing.storage import as_path
 from fairhearing.tables import add_columns, as_text
-from fairhearing.tables.paths import as_path
 
 
 @dataclass(frozen=True)

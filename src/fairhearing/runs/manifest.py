@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from fairhearing import __version__
-from fairhearing.errors import InputError, check_format
-from fairhearing.tables import write_text
+from fairhearing.errors import InputError
+from fairhearing.storage import check_format, write_text
 
 FORMAT = 1
 FILE_NAME = "manifest.json"

@@ -16,11 +16,7 @@ from fairhearing.moderators import (
 )
 from fairhearing.results import UNLISTED, Result
 from fairhearing.runs.scored import score_paced
-from fairhearing.tables import (
-    add_columns,
-    as_text,
-    skip_reasons,
-)
+from fairhearing.tables import add_columns, as_text, skip_reasons
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from fairhearing.errors import InputError
 from fairhearing.runs.folder import Run
 from fairhearing.runs.intake import take_in
 from fairhearing.runs.manifest import FILE_NAME, Manifest, Selection
-from fairhearing.tables import Table, claim_folder
+from fairhearing.storage import claim_folder
+from fairhearing.tables import Table
 
 REPORT, SUMMARY = "report.html", "summary.json"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.tables import whole_file
+from fairhearing.storage import whole_file
 
 #: The first column of a comments shard: the row's place in the input, from 0.
 ROW = "fairhearing:row"

@@ -11,8 +11,8 @@ from typing import Any
 from fairhearing.agreement import Estimate
 from fairhearing.errors import InputError
 from fairhearing.results import Result
+from fairhearing.storage import as_path
 from fairhearing.tables import read_text
-from fairhearing.tables.paths import as_path
 
 logger = logging.getLogger(__name__)
 

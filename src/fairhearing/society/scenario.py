@@ -9,11 +9,11 @@ from itertools import groupby
 from os import PathLike
 from pathlib import Path
 
-from fairhearing.errors import InputError, check_format
+from fairhearing.errors import InputError
 from fairhearing.results import Result
 from fairhearing.society.parameters import PARAMETERS, check_parameters, spell_settings
+from fairhearing.storage import as_path, check_format
 from fairhearing.tables import read_text
-from fairhearing.tables.paths import as_path
 
 FORMAT = 1
 BUILT_IN = (

@@ -12,7 +12,7 @@ from fairhearing.errors import InputError
 from fairhearing.models.exported import ExportedModel
 from fairhearing.models.runner import map_texts, softmax
 from fairhearing.models.tuned import TunedModel, load_tuned
-from fairhearing.tables.paths import as_path
+from fairhearing.storage import as_path
 
 CLASSES = ("act", "recall", "neither")
 BUILT_IN = ("acts", "acts:small")

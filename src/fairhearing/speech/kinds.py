@@ -15,7 +15,7 @@ from fairhearing.models.encoder import load_encoder
 from fairhearing.models.runner import Floats, softmax
 from fairhearing.models.windows import tidy
 from fairhearing.speech.kinds_cues import find_cues
-from fairhearing.speech.spans import Span, find_spans
+from fairhearing.text.spans import Span, find_spans
 
 #: `weight` and `bias`, with a row for each of `kinds()` and a last one for none of them.
 HEAD = Path(__file__).parent / "data" / "kinds.safetensors"

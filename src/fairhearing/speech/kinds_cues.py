@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from fairhearing.speech.spans import Span, find_spans, outermost, whole_words
+from fairhearing.text.spans import Span, find_spans, outermost, whole_words
 
 # What each cue that matches adds to its kind. `data/kinds.toml` describes the three sorts.
 _WEIGHTS = {"phrases": 4, "words": 2, "hints": 1}

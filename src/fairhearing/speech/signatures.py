@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from fairhearing.speech.spans import Span, find_spans, outermost, whole_words
+from fairhearing.text.spans import Span, find_spans, outermost, whole_words
 
 
 @dataclass(frozen=True)

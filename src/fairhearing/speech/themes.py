@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 
-from fairhearing.speech.spans import Span, find_spans
+from fairhearing.text.spans import Span, find_spans
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from fairhearing.errors import InputError
+from fairhearing.storage import claim_folder, whole_file, write_text
 from fairhearing.study.database import Item, create_database
 from fairhearing.study.store import DATABASE_FILE, DESIGN_FILE
-from fairhearing.tables import Table, as_text, claim_folder, skip_reasons, whole_file, write_text
+from fairhearing.tables import Table, as_text, skip_reasons
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
-from fairhearing.errors import FairhearingError, InputError, check_format
+from fairhearing.errors import FairhearingError, InputError
+from fairhearing.storage import check_format
 
 logger = logging.getLogger(__name__)
 

@@ -17,7 +17,8 @@ from pydantic import (
     model_validator,
 )
 
-from fairhearing.errors import InputError, check_format
+from fairhearing.errors import InputError
+from fairhearing.storage import check_format
 
 FORMAT = 1
 EVERYONE = "everyone"

@@ -12,12 +12,12 @@ from os import PathLike
 from pathlib import Path
 
 from fairhearing.errors import InputError
+from fairhearing.storage import as_path
 from fairhearing.study import dealing
 from fairhearing.study.database import Database
 from fairhearing.study.design import Design, parse_design
 from fairhearing.study.visit import Visit
 from fairhearing.tables import read_text
-from fairhearing.tables.paths import as_path
 
 DESIGN_FILE = "study.toml"
 DATABASE_FILE = "study.db"

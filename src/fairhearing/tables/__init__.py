@@ -3,7 +3,6 @@
 from fairhearing.tables.dates import as_dates
 from fairhearing.tables.decoding import read_text
 from fairhearing.tables.names import add_columns
-from fairhearing.tables.outputs import check_output, claim_folder, whole_file, write_text
 from fairhearing.tables.sampling import seeded_keys
 from fairhearing.tables.table import Source, Table, open_table
 from fairhearing.tables.values import as_binary, as_labels, as_numbers, as_text, skip_reasons
@@ -18,15 +17,11 @@ __all__ = [
     "as_labels",
     "as_numbers",
     "as_text",
-    "check_output",
     "check_outputs",
     "check_table_output",
-    "claim_folder",
     "open_table",
     "read_text",
     "seeded_keys",
     "skip_reasons",
-    "whole_file",
     "write_table",
-    "write_text",
 ]

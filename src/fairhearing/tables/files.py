@@ -19,8 +19,8 @@ from typing import IO
 import zstandard
 
 from fairhearing.errors import InputError
+from fairhearing.storage import as_path
 from fairhearing.tables.limits import MAX_EXPANSION, MIB, check_expansion
-from fairhearing.tables.paths import as_path
 
 CHUNK_BYTES = 4 * MIB
 

@@ -15,7 +15,7 @@ import polars as pl
 import zstandard
 
 from fairhearing.errors import InputError
-from fairhearing.tables.outputs import PathLike, check_output, whole_file
+from fairhearing.storage import PathLike, check_output, whole_file
 from fairhearing.tables.values import as_text
 from fairhearing.tables.workbook import write_workbook
 

@@ -20,7 +20,7 @@ from fairhearing.models import exported
 from fairhearing.models.hub import file_hash
 from fairhearing.models.manifest import MANIFEST
 from fairhearing.results import Result
-from fairhearing.tables import write_text
+from fairhearing.storage import write_text
 from fairhearing.training.folds import Rows, grouped_folds, related
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fairhearing.text.sentences import MOST_SPANS, sentence_spans
 from fairhearing.web.moderation.multipart import read_batch, write_batch
 from fairhearing.web.moderation.refusal import Refusal
-from fairhearing.web.moderation.sentences import MOST_SPANS, sentence_spans
 
 MIXED = 'multipart/mixed; boundary="==b+=="'
 PIECES = [

@@ -11,11 +11,11 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from fairhearing import __version__
-from fairhearing.audit.calibration import read_calibrations
+from fairhearing.analysis.transfer.calibration import read_calibrations
 from fairhearing.errors import InputError
 from fairhearing.moderators import is_remote
 from fairhearing.moderators.loading import Specs, as_specs
-from fairhearing.report.html import render
+from fairhearing.report.render.html import render
 from fairhearing.web.common import LOOPBACK, new_app, page_environment, run_server
 from fairhearing.web.moderation import google, hearing, keys, openai
 from fairhearing.web.moderation.backend import Backend
@@ -60,7 +60,7 @@ def serve(
     backend = Backend(specs, recall_model, read_calibrations(calibration) if calibration else {})
     backend.check_calibrations(openai.CATEGORIES)
     # Its warnings repeat what a remote service said, which may quote the comment.
-    logging.getLogger("fairhearing.moderators.service").setLevel(logging.ERROR)
+    logging.getLogger("fairhearing.moderators.remote.service").setLevel(logging.ERROR)
 
     usual = _THREADS_FOR_A_REMOTE if any(map(is_remote, backend.moderators)) else cores()
     queue = Queue(threads or usual, max_queue, timeout)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 
-from fairhearing.audit.calibration import Calibration, Floats
+from fairhearing.analysis.transfer.calibration import Calibration, Floats
 from fairhearing.errors import InputError
 from fairhearing.models.toxicity import ATTRIBUTES
 from fairhearing.moderators import (

@@ -6,17 +6,17 @@ import numpy as np
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, Field
 
-from fairhearing.audit.calibration import Floats
+from fairhearing.analysis.explain.deletion import Attribution, delete_words
+from fairhearing.analysis.transfer.calibration import Floats
 from fairhearing.errors import InputError
-from fairhearing.explain.deletion import Attribution, delete_words
 from fairhearing.guard import Verdict, check_swap, check_text
 from fairhearing.guard.words import MAX_TEXT
 from fairhearing.moderators import Batch, Scores, is_remote, score_batch
 from fairhearing.results import plain
 from fairhearing.speech import CLASSES
+from fairhearing.text.sentences import sentence_spans
 from fairhearing.web.moderation.backend import TOXICITY, Backend
 from fairhearing.web.moderation.refusal import Refusal
-from fairhearing.web.moderation.sentences import sentence_spans
 from fairhearing.web.moderation.service import Service
 
 # Explaining scores the text once for each word, so a long text is explained in coarser runs.

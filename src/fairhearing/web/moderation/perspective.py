@@ -8,11 +8,11 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from fairhearing.moderators.perspective import LONGEST_BYTES
+from fairhearing.moderators.remote.perspective import LONGEST_BYTES
+from fairhearing.text.sentences import sentence_spans, utf16_length
 from fairhearing.web.moderation.backend import Backend
 from fairhearing.web.moderation.languages import detect_language, is_english
 from fairhearing.web.moderation.refusal import Refusal, parse_body
-from fairhearing.web.moderation.sentences import sentence_spans, utf16_length
 from fairhearing.web.moderation.service import Service
 
 Json = dict[str, Any]

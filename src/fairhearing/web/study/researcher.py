@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 
-from fairhearing.report.study import status_document
+from fairhearing.report.pages.study import status_document
 from fairhearing.study.export import collect
 from fairhearing.study.status import measure
 from fairhearing.tables import write_table

@@ -1,0 +1,1 @@
+"""Scores and ratings to findings, a package for each command."""

@@ -1,0 +1,1 @@
+"""Files of ratings, however they are laid out, read into `Ratings`."""

@@ -1,0 +1,1 @@
+"""How far moderators disagree on a run's comments, and on whom."""

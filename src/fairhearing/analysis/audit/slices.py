@@ -1,0 +1,104 @@
+"""Parts of a run: by the values of a column, by month, or by topic."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from fairhearing.errors import InputError
+from fairhearing.runs import Run, Shard
+from fairhearing.tables import as_dates, as_text
+from fairhearing.tables.categories import Categories
+from fairhearing.text.topics import Topic
+
+BLANK, OTHERS = "(blank)", "(all others)"
+#: A column's commonest values get a slice each, and the rest share one.
+MOST_SLICES = 50
+MOST_VALUES = 200_000
+
+_DAY_AND_MONTH = r"^\d{1,2}[./-]\d{1,2}[./-]\d{2,4}\b"
+_NAMES_A_TIME = re.compile(r"date|time|created|published|posted|utc|_at$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Slicer:
+    """Gives each comment of a shard the name of its slice, or null for none."""
+
+    by: str
+    names: Callable[[Shard], pl.Series]
+    #: The slices in the order to show them; None sorts them by name.
+    order: Sequence[str] | None = None
+
+
+def by_topic(topic: Topic) -> Slicer:
+    """One slice, of the comments on a topic."""
+
+    def names(shard: Shard) -> pl.Series:
+        return topic.matches(shard.texts).replace_strict({True: topic.name}, default=None)
+
+    return Slicer("topic", names, [topic.name])
+
+
+def by_column(run: Run, column: str) -> Slicer:
+    """A slice for each value of a column, or for each month if it holds dates."""
+
+    def cells(shard: Shard) -> pl.Series:
+        return shard.select([column]).to_series()
+
+    first = next(
+        (found for shard in run.batches() if len(found := cells(shard).drop_nulls())), None
+    )
+    if first is not None and _holds_dates(first):
+        return _by_month(run, column, cells)
+
+    categories, blanks = Categories(), 0
+    for shard in run.batches():
+        blanks += categories.add(cells(shard)).null_count()
+        if len(categories) > MOST_VALUES:
+            raise InputError(
+                f"The column {column!r} has more than {MOST_VALUES:,} different values, too many "
+                "to slice by. Give --by a column of categories or dates."
+            )
+    spelt = categories.names()
+    sizes = Counter({spelt[key]: size for key, size in categories.sizes().items()})
+    sizes += Counter({BLANK: blanks})
+    kept = sorted(sizes, key=lambda value: (-sizes[value], value))[:MOST_SLICES]
+
+    def names(shard: Shard) -> pl.Series:
+        found = Categories().add(cells(shard)).replace(spelt).fill_null(BLANK)
+        return found.set(~found.is_in(kept), OTHERS)
+
+    return Slicer(column, names, [*kept, OTHERS] if len(sizes) > len(kept) else kept)
+
+
+def _holds_dates(cells: pl.Series) -> bool:
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return True
+    text = as_text(cells).str.strip_chars()
+    # A number may be an id or a count, so it is a time only where the column's name says so.
+    numbers = text.cast(pl.Float64, strict=False).count() == len(text)
+    if numbers and not _NAMES_A_TIME.search(cells.name):
+        return False
+    # Where most are plainly dates, a bad one is for the user to hear of.
+    if 2 * text.str.contains(rf"{_DAY_AND_MONTH}|^\d{{4}}-\d\d-\d\d").sum() > len(text):
+        return True
+    try:
+        return as_dates(cells).count() > 0
+    except InputError:
+        return False
+
+
+def _by_month(run: Run, column: str, cells: Callable[[Shard], pl.Series]) -> Slicer:
+    # Whether 01/02/2024 is in January may be told only by a date in another shard.
+    days = pl.Series(column, [], pl.String)
+    for shard in run.batches():
+        found = as_text(cells(shard)).str.strip_chars().str.extract(_DAY_AND_MONTH, 0)
+        days = pl.concat([days, found.drop_nulls()]).unique(maintain_order=True)
+
+    def names(shard: Shard) -> pl.Series:
+        dates = as_dates(pl.concat([as_text(cells(shard)), days]) if len(days) else cells(shard))
+        return dates.head(len(shard)).dt.strftime("%Y-%m").fill_null(BLANK)
+
+    return Slicer(column, names)

@@ -1,0 +1,137 @@
+"""Integrated Gradients (Sundararajan et al. 2017) for the built-in classifiers, by whole words."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairhearing.analysis.explain.deletion import Attribution, word_spans
+from fairhearing.models.runner import softmax
+from fairhearing.models.tuned import load_tuned
+from fairhearing.models.windows import tidy
+from fairhearing.speech import CLASSES
+from fairhearing.speech.classifier import telling_window
+
+#: Each number of steps is tried in turn, until the gap is within the tolerance.
+STEPS = (8, 24, 72, 216)
+#: The gap that is accepted, as a share of the change in log-odds (or of 1, if that is more).
+TOLERANCE = 0.05
+
+# Bounds the activations that are held for the backward pass.
+_TOKENS_A_PASS = 1024
+_CHUNK = re.compile(r"\S+")
+
+
+@dataclass(frozen=True)
+class Completeness:
+    """Whether the weights account for the verdict. They sum to `change` plus `gap`."""
+
+    #: The log-odds of the text, less those of a blank text of the same length.
+    change: float
+    gap: float
+    steps: int
+
+    @property
+    def within_tolerance(self) -> bool:
+        """Whether the gap is small enough to trust the weights."""
+        return abs(self.gap) <= TOLERANCE * max(abs(self.change), 1)
+
+
+class Gradients:
+    """Attributes a class's log-odds to words, along the line from blank word vectors to theirs."""
+
+    def __init__(self, name: str, threads: int | None = None) -> None:
+        self._model = load_tuned(name)
+        self._network = self._model.network().eval()
+        if threads:
+            import torch
+
+            torch.set_num_threads(threads)
+
+    def attribute(self, text: str, towards: str) -> tuple[list[Attribution], Completeness]:
+        """A weight for each word and each run of punctuation.
+
+        One window decides a long text's class, so the words outside that window weigh nothing.
+        """
+        plain, pieces, places = align(text)
+        tokens = self._model.windows.tokenizer.encode(plain, add_special_tokens=False)
+        first, size = self._deciding_window(plain, tokens.ids)
+        by_token, completeness = self._integrate(tokens.ids[first : first + size], towards)
+        weights = [0.0] * len(pieces)
+        for (_, end), weight in zip(tokens.offsets[first : first + size], by_token, strict=True):
+            weights[max(bisect_right(places, end - 1) - 1, 0)] += float(weight)
+        words = [
+            Attribution(text[start:end], start, end, weight)
+            for (start, end), weight in zip(pieces, weights, strict=True)
+        ]
+        return words, completeness
+
+    def _deciding_window(self, plain: str, ids: list[int]) -> tuple[int, int]:
+        """Where among `ids` the window that gave the verdict starts, and how many it holds."""
+        windows = self._model.windows(plain)
+        if len(windows) == 1:
+            return 0, len(ids)
+        order = [self._model.labels.index(name) for name in CLASSES]
+        shares = softmax(self._model.logits(plain))[:, order]
+        window = windows[int((shares == telling_window(shares)).all(axis=1).argmax())]
+        size = len(window) - len(self._model.windows.wrap([]))
+        starts = range(len(ids) - size + 1)
+        return next(
+            n for n in starts if self._model.windows.wrap(ids[n : n + size]) == window
+        ), size
+
+    def _integrate(self, ids: list[int], towards: str) -> tuple[NDArray[np.float32], Completeness]:
+        import torch
+        from captum.attr import IntegratedGradients
+
+        target = self._model.labels.index(towards)
+        others = [index for index in range(len(self._model.labels)) if index != target]
+
+        def log_odds(vectors: Any) -> Any:
+            logits = self._network(vectors)
+            return logits[:, target] - logits[:, others].logsumexp(dim=1)
+
+        opening = self._model.windows.wrap([-1]).index(-1)
+        own = slice(opening, opening + len(ids))
+        vectors = self._network.words(torch.tensor([self._model.windows.wrap(ids)]))
+        blank = vectors.clone()
+        blank[:, own] = 0
+        with torch.no_grad():
+            change = float(log_odds(vectors) - log_odds(blank))
+        for steps in STEPS:
+            found = IntegratedGradients(log_odds).attribute(
+                vectors,
+                blank,
+                n_steps=steps,
+                internal_batch_size=max(_TOKENS_A_PASS // vectors.shape[1], 1),
+            )
+            weights = found[0, own].sum(dim=1).detach().numpy()
+            completeness = Completeness(change, float(weights.sum()) - change, steps)
+            if completeness.within_tolerance:
+                break
+        return weights, completeness
+
+
+def align(text: str) -> tuple[str, list[tuple[int, int]], list[int]]:
+    """The text as the model reads it, the spans of its pieces, and where each starts in the former.
+
+    A piece is a word or a run of punctuation. What `tidy` rewrites, such as a link, is one piece.
+    """
+    chunks, pieces, places, done = [], [], [], 0
+    for match in _CHUNK.finditer(text):
+        if not (plain := tidy(match[0])):
+            continue
+        cuts: Sequence[int] = [0, len(match[0])]
+        if len(plain) == len(match[0]):
+            cuts = sorted({*cuts, *(edge for span in word_spans(match[0]) for edge in span)})
+        for start, end in pairwise(cuts):
+            pieces.append((match.start() + start, match.start() + end))
+            places.append(done + start)
+        chunks.append(plain)
+        done += len(plain) + 1
+    return " ".join(chunks), pieces, places

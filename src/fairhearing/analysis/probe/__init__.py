@@ -1,0 +1,1 @@
+"""Which recalls a moderator silences, which acts it misses, and what sways it."""

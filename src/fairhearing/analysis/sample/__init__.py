@@ -1,0 +1,1 @@
+"""Drawing comments for people to rate."""

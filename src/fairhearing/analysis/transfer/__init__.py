@@ -1,0 +1,1 @@
+"""Carrying a threshold and a scale over from one moderator to another."""

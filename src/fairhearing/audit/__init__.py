@@ -1,1 +1,0 @@
-"""Verdicts to findings: the audit, the probe and threshold transfer."""

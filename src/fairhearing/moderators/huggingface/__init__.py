@@ -1,0 +1,1 @@
+"""The `hf` kind: a classifier from the Hugging Face hub or a folder."""

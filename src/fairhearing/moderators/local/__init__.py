@@ -1,0 +1,1 @@
+"""Kinds that score on this machine, one file a kind."""

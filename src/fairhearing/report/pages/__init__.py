@@ -1,0 +1,1 @@
+"""A result to a document, a module or package for each command."""

@@ -1,0 +1,1 @@
+"""A document to HTML or the terminal."""

@@ -1,0 +1,1 @@
+"""Sentences, languages, topics and places in a text."""
