@@ -44,12 +44,15 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Table:
+class Grid:
     """Rows under a header. The first cell of a row names it."""
 
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+
+
+Table = Grid
 
 
 class Drawing(Protocol):
@@ -119,7 +122,7 @@ class Details:
     blocks: Sequence[Block]
 
 
-Block = Text | Note | Bullets | Table | Chart | Excerpts | Details
+Block = Text | Note | Bullets | Grid | Chart | Excerpts | Details
 
 
 @dataclass(frozen=True)

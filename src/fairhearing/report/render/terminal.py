@@ -15,8 +15,8 @@ from fairhearing.report.document import (
     Excerpt,
     Excerpts,
     Figure,
+    Grid,
     Note,
-    Table,
 )
 from fairhearing.report.text import printable
 
@@ -64,14 +64,14 @@ def _render(block: Block) -> Iterator[RenderableType]:
             for item in block.items:
                 grid.add_row("•", _styled(item))
             yield grid
-        case Table() if block.rows:
+        case Grid() if block.rows:
             yield _table(block)
         case Excerpts(blurred=False) if block.items:
             yield _styled(block.caption, "bold")
             yield from map(_excerpt, block.items)
 
 
-def _table(block: Table) -> RenderableType:
+def _table(block: Grid) -> RenderableType:
     grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name, first in zip(block.header, block.rows[0], strict=True):
         grid.add_column(

@@ -15,9 +15,9 @@ from fairhearing.report.document import (
     Excerpt,
     Excerpts,
     Figure,
+    Grid,
     Note,
     Section,
-    Table,
     Tag,
     Text,
 )
@@ -48,7 +48,7 @@ def pairs(audit: Audit) -> Section | None:
             "A heat map of kappa for each pair of moderators. The table of pairs has its figures.",
             lambda: charts.heat_map(names[1:], names[:-1], kappas),
         ),
-        Table(
+        Grid(
             "All the moderators together",
             ["Moderators", "Fleiss' kappa", *_BESIDE_KAPPA],
             [[str(len(names)), *figures]],
@@ -81,7 +81,7 @@ def _shared_encoder(audit: Audit) -> list[Note]:
     ]
 
 
-def pair_table(caption: str, listed: Sequence[PairAgreement]) -> Table:
+def pair_table(caption: str, listed: Sequence[PairAgreement]) -> Grid:
     """Each pair's kappa, with the figures that keep it from misleading."""
     rows: list[list[Cell]] = [
         [
@@ -92,7 +92,7 @@ def pair_table(caption: str, listed: Sequence[PairAgreement]) -> Table:
         ]
         for pair in listed
     ]
-    return Table(caption, ["Pair", "Cohen's kappa", *_BESIDE_KAPPA, "Comments"], rows)
+    return Grid(caption, ["Pair", "Cohen's kappa", *_BESIDE_KAPPA, "Comments"], rows)
 
 
 def votes(audit: Audit) -> Section | None:
@@ -121,7 +121,7 @@ def votes(audit: Audit) -> Section | None:
             "; ".join(f"{number}: {percent(share)}" for number, share in shares.items()),
             lambda: charts.bars(shares, "Moderators that flagged it", "Share of comments"),
         ),
-        Table("The ends and the middle", ["Flagged by", "Comments", "Share"], rows),
+        Grid("The ends and the middle", ["Flagged by", "Comments", "Share"], rows),
     ]
     if audit.votes_incomplete:
         lacking = count(audit.votes_incomplete, "comment")
@@ -149,7 +149,7 @@ def flag_rates(audit: Audit) -> Section:
             "A dot for each moderator's flag rate. The next table has the figures.",
             lambda: charts.intervals({"flagged": rates}, "Comments flagged"),
         ),
-        Table("Flag rates", header, rows),
+        Grid("Flag rates", header, rows),
     ]
     return Section("How much each would remove", blocks)
 
@@ -177,14 +177,14 @@ def equal_rates(audit: Audit) -> Section | None:
             "the comments, as the middle moderator does. What remains is a difference of opinion, "
             "which no threshold can mend."
         ),
-        Table(
+        Grid(
             "Agreement before and after", ["Thresholds", "Fleiss' kappa", *_BESIDE_KAPPA], compared
         ),
         Details(
             "The moved thresholds, and each pair",
             [
                 Text("A moderator with tied scores, such as a word list, may not reach the rate."),
-                Table("Thresholds at equal rates", ["Moderator", "Threshold", "Flagged"], moved),
+                Grid("Thresholds at equal rates", ["Moderator", "Threshold", "Flagged"], moved),
                 pair_table("Each pair at equal rates", equal.pairs),
             ],
         ),

@@ -5,7 +5,7 @@ from typing import Any
 
 from fairhearing.analysis.audit.gathering import MOST_RANKED
 from fairhearing.analysis.audit.noise import Audit
-from fairhearing.report.document import Block, Bullets, Section, Table, Text
+from fairhearing.report.document import Block, Bullets, Grid, Section, Text
 
 _KINDS = {
     "panel": "built-in classifier",
@@ -58,7 +58,7 @@ def method(audit: Audit) -> Section:
             "Fleiss' kappa of 0.22 to 0.27 on YouTube news comments. Acts and recalls follow "
             "Gunturi et al."
         ),
-        Table("The moderators", ["Name", "What it is"], rows),
+        Grid("The moderators", ["Name", "What it is"], rows),
         Bullets(points),
     ]
     return Section("Method", blocks, in_terminal=False)

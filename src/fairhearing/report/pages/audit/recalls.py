@@ -3,7 +3,7 @@
 from fairhearing.analysis.audit.noise import Audit
 from fairhearing.analysis.audit.recalls import Speech
 from fairhearing.report import charts
-from fairhearing.report.document import Block, Cell, Chart, Note, Section, Table, Text
+from fairhearing.report.document import Block, Cell, Chart, Grid, Note, Section, Text
 from fairhearing.report.pages.audit.agreement import excerpts
 from fairhearing.report.pages.audit.findings import FEWEST
 from fairhearing.report.wording import count, listing, rate
@@ -48,7 +48,7 @@ def section(audit: Audit) -> Section | None:
                 "Two dots for each moderator. The next table has the figures.",
                 lambda: charts.intervals(series, "Share flagged"),
             ),
-            Table("Acts and recalls", ["Moderator", *series], rows),
+            Grid("Acts and recalls", ["Moderator", *series], rows),
             excerpts("Likely recalls that some moderator would remove", speech.silenced),
             excerpts("Likely acts that some moderator would leave up", speech.missed),
         ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fairhearing.analysis.audit.noise import Audit, Slice
 from fairhearing.report import charts
-from fairhearing.report.document import Block, Cell, Chart, Details, Figure, Section, Table, Text
+from fairhearing.report.document import Block, Cell, Chart, Details, Figure, Grid, Section, Text
 from fairhearing.report.pages.audit.agreement import pair_table
 from fairhearing.report.pages.audit.truth import quality_table
 from fairhearing.report.wording import coefficient, rate
@@ -46,15 +46,15 @@ def _agreement(by: str, parts: list[Slice]) -> list[Block]:
             "share of flagged comments that another moderator would leave up."
         ),
         *([chart] if len(parts) > 1 else []),
-        Table(f"Agreement by {by}", header, rows),
+        Grid(f"Agreement by {by}", header, rows),
     ]
 
 
-def _flag_rates(by: str, parts: list[Slice]) -> Table:
+def _flag_rates(by: str, parts: list[Slice]) -> Grid:
     rows: list[list[Cell]] = [
         [part.value, *(rate(each.flag_rate) for each in part.moderators)] for part in parts
     ]
-    return Table(f"Flag rates by {by}", [by, *(each.name for each in parts[0].moderators)], rows)
+    return Grid(f"Flag rates by {by}", [by, *(each.name for each in parts[0].moderators)], rows)
 
 
 def _details(by: str, parts: list[Slice]) -> Iterator[Details]:
@@ -74,4 +74,4 @@ def _details(by: str, parts: list[Slice]) -> Iterator[Details]:
     ]
     header = [by, "None flagged", "About half", "All", "Kappa at equal rates", "Agrees least"]
     pairs = [pair_table(f"{by}: {part.value}", part.pairs) for part in parts]
-    yield Details(f"Votes and pairs by {by}", [Table(f"Votes by {by}", header, rows), *pairs])
+    yield Details(f"Votes and pairs by {by}", [Grid(f"Votes by {by}", header, rows), *pairs])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fairhearing.analysis.audit.noise import Audit
 from fairhearing.analysis.audit.verdicts import ModeratorFindings
-from fairhearing.report.document import Block, Cell, Details, Figure, Section, Table, Text
+from fairhearing.report.document import Block, Cell, Details, Figure, Grid, Section, Text
 from fairhearing.report.wording import coefficient, percent, rate
 
 
@@ -13,7 +13,7 @@ def section(audit: Audit) -> Section | None:
     if not audit.moderators[0].truth:
         return None
     calibration = [
-        Table(
+        Grid(
             f"Calibration of {each.name}",
             ["Scores", "Comments", "Mean score", "You flagged"],
             [
@@ -42,7 +42,7 @@ def section(audit: Audit) -> Section | None:
     return Section("Against your own labels", blocks)
 
 
-def quality_table(caption: str, moderators: Sequence[ModeratorFindings]) -> Table:
+def quality_table(caption: str, moderators: Sequence[ModeratorFindings]) -> Grid:
     """A row of figures for each moderator."""
     rows: list[list[Cell]] = [
         [
@@ -56,4 +56,4 @@ def quality_table(caption: str, moderators: Sequence[ModeratorFindings]) -> Tabl
         if each.truth
     ]
     header = ["Moderator", "Precision", "Recall", "F1", "AUC", "Calibration gap", "Comments"]
-    return Table(caption, header, rows)
+    return Grid(caption, header, rows)
