@@ -7,7 +7,8 @@ import pytest
 
 from fairhearing.errors import InputError
 from fairhearing.storage import claim_folder, write_text
-from fairhearing.tables import check_table_output, open_table, workbook, write_table
+from fairhearing.tables import check_table_output, open_table, write_table
+from fairhearing.tables.writing import workbook
 
 TRICKS = ["=1+1", "+1", "@SUM(A1)", "http://example.com", "<r><t>x</t></r>", "{=A1}", "007"]
 FRAME = pl.DataFrame({"=id": range(10), "text": [*TRICKS, 'a,"b"\n\tc 😀', "_x000D_", None]})

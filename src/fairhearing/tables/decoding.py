@@ -21,7 +21,7 @@ _LIKELY = (
 )
 
 
-class Text:
+class TextFile:
     """A text file, which can be read from its start many times."""
 
     def __init__(self, file: File, encoding: str | None = None) -> None:
@@ -113,7 +113,7 @@ def _non_ascii_lines(chunk: bytes) -> bytes:
 
 def read_text(path: str | os.PathLike[str], *, encoding: str | None = None) -> str:
     """Read a small text file, such as a word list, in any encoding and with any line ends."""
-    text = Text(File(path), encoding)
+    text = TextFile(File(path), encoding)
     content = bytearray()
     for chunk in text.chunks():
         content += chunk

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, Union
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.tables.decoding import Text
-from fairhearing.tables.delimited import DelimitedReader
-from fairhearing.tables.dialect import find_dialect
-from fairhearing.tables.excel import ExcelReader, is_workbook
+from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.files import File
-from fairhearing.tables.frames import FrameReader, ParquetReader
-from fairhearing.tables.header import looks_like_names
-from fairhearing.tables.json_lines import JsonLinesReader, is_json_lines
+from fairhearing.tables.formats.delimited import DelimitedReader
+from fairhearing.tables.formats.dialect import find_dialect
+from fairhearing.tables.formats.excel import ExcelReader, is_workbook
+from fairhearing.tables.formats.frames import FrameReader, ParquetReader
+from fairhearing.tables.formats.header import looks_like_names
+from fairhearing.tables.formats.json_lines import JsonLinesReader, is_json_lines
+from fairhearing.tables.formats.lines import LineReader
+from fairhearing.tables.formats.records import DocumentReader, json_records
 from fairhearing.tables.limits import MAX_CELL_CHARACTERS, MIB, check_width
-from fairhearing.tables.lines import LineReader
 from fairhearing.tables.names import distinct, find_column, fold, quoted, shown, text_candidates
-from fairhearing.tables.records import DocumentReader, json_records
 
 if TYPE_CHECKING:
     import pandas
@@ -79,7 +79,7 @@ class Table:
         path: Path | None,
         estimated_rows: int | None,
         fingerprint: Callable[[], str],
-        json: Text | None = None,
+        json: TextFile | None = None,
     ) -> None:
         check_width(len(reader.header), name)
         if not reader.header:
@@ -213,7 +213,7 @@ def _open_file(file: File, encoding: str | None, sheet: str | int | None) -> Tab
     def fingerprint() -> str:
         return hashlib.sha256(f"{file.fingerprint()} {encoding} {sheet}".encode()).hexdigest()
 
-    def table(reader: Reader, rows: int, json: Text | None = None) -> Table:
+    def table(reader: Reader, rows: int, json: TextFile | None = None) -> Table:
         return Table(
             reader,
             name=file.name,
@@ -235,7 +235,7 @@ def _open_file(file: File, encoding: str | None, sheet: str | int | None) -> Tab
         parquet = ParquetReader(file)
         return table(parquet, parquet.rows)
     size = file.estimated_size
-    text = Text(file, encoding)
+    text = TextFile(file, encoding)
     head = _head(text)
     if _JSON_START.match(head) or _JSON_STRINGS.fullmatch(head.rpartition("\n")[0]):
         json = JsonLinesReader(text) if is_json_lines(head, file.name) else DocumentReader(text)
@@ -245,7 +245,7 @@ def _open_file(file: File, encoding: str | None, sheet: str | int | None) -> Tab
     return table(reader, max(1, head.count("\n") * size // len(head.encode()) - 1))
 
 
-def _head(text: Text) -> str:
+def _head(text: TextFile) -> str:
     """The start of a text that may be a table."""
     start = b""
     with closing(text.chunks()) as chunks:

@@ -9,8 +9,8 @@ from decimal import Decimal
 import polars as pl
 
 from fairhearing.errors import InputError
+from fairhearing.tables.formats.records import cell_text
 from fairhearing.tables.names import fold, shown
-from fairhearing.tables.records import cell_text
 
 NOT_AVAILABLE = ("na", "n/a", "#n/a", "nan", "null", "<na>")
 """How R, pandas, SQL and Excel write a missing value, as labels."""

@@ -8,7 +8,7 @@ import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.tables import Table
-from fairhearing.tables.ratings_export import (
+from fairhearing.tables.ratings.export import (
     Export,
     cell,
     only_label,

@@ -11,13 +11,13 @@ from contextlib import closing
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.tables.decoding import Text
-from fairhearing.tables.delimited import Cursor
+from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.exports import Record, unwrap
-from fairhearing.tables.json_values import parse_line
+from fairhearing.tables.formats.delimited import Cursor
+from fairhearing.tables.formats.json_values import parse_line
+from fairhearing.tables.formats.records import HEAD_RECORDS, KeyedReader, frame_of, nested_fields
+from fairhearing.tables.formats.rows import empty_as_null
 from fairhearing.tables.limits import check_width
-from fairhearing.tables.records import HEAD_RECORDS, KeyedReader, frame_of, nested_fields
-from fairhearing.tables.rows import empty_as_null
 
 _PLAIN_KEY = re.compile(r"[\w .@-]{0,100}", re.ASCII)
 _MOST_KEYS_IN_PATTERN = 1000
@@ -47,7 +47,7 @@ def is_json_lines(head: str, name: str) -> bool:
 class JsonLinesReader(KeyedReader):
     """Reads one flat object a line."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: TextFile) -> None:
         self._text = text
         keys: dict[str, None] = {}
         rows = 0

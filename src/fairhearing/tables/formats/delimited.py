@@ -14,16 +14,16 @@ from itertools import islice
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.tables.decoding import Text
-from fairhearing.tables.dialect import Dialect
-from fairhearing.tables.header import (
+from fairhearing.tables.decoding import TextFile
+from fairhearing.tables.formats.dialect import Dialect
+from fairhearing.tables.formats.header import (
     HEAD_ROWS,
     filled,
     find_header,
 )
+from fairhearing.tables.formats.rows import RowFilter
 from fairhearing.tables.limits import MAX_ROW_BYTES, check_width, row_too_long
 from fairhearing.tables.names import shown
-from fairhearing.tables.rows import RowFilter
 
 _WIDEST_PATTERN = 1000
 
@@ -130,7 +130,7 @@ def _quote_error(cursor: Cursor, offset: int, line: str, is_open: bool) -> Input
 class DelimitedReader:
     """Reads a table whose cells a character separates."""
 
-    def __init__(self, text: Text, dialect: Dialect) -> None:
+    def __init__(self, text: TextFile, dialect: Dialect) -> None:
         self._text = text
         self._dialect = dialect
         self._data_rows = RowFilter(text.name)

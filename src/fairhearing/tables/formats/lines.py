@@ -8,9 +8,9 @@ from contextlib import closing
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.tables.decoding import Text
-from fairhearing.tables.delimited import Cursor
-from fairhearing.tables.header import has_text_name, looks_like_names
+from fairhearing.tables.decoding import TextFile
+from fairhearing.tables.formats.delimited import Cursor
+from fairhearing.tables.formats.header import has_text_name, looks_like_names
 from fairhearing.tables.names import shown
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ _TITLE_LINES = 10
 class LineReader:
     """Reads one column, in which a comma is part of the comment."""
 
-    def __init__(self, text: Text, head: str) -> None:
+    def __init__(self, text: TextFile, head: str) -> None:
         self._text = text
         self.extra_headers: list[dict[str, str]] = []
         lines = re.split(r"\r\n?|\n", head, maxsplit=_TITLE_LINES)[:_TITLE_LINES]

@@ -17,7 +17,7 @@ import zstandard
 from fairhearing.errors import InputError
 from fairhearing.storage import PathLike, check_output, whole_file
 from fairhearing.tables.values import as_text
-from fairhearing.tables.workbook import write_workbook
+from fairhearing.tables.writing.workbook import write_workbook
 
 Frames = Iterable[pl.DataFrame]
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from fairhearing.tables.header import (
+from fairhearing.tables.formats.header import (
     HEAD_ROWS,
     filled,
     has_text_name,

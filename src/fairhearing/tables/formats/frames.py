@@ -10,8 +10,8 @@ import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.tables.files import File
+from fairhearing.tables.formats.records import cell_text
 from fairhearing.tables.names import distinct, shown
-from fairhearing.tables.records import cell_text
 
 _ROWS_A_FRAME = 50_000
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.tables import Table
-from fairhearing.tables.ratings_export import Export, only_label, require_rows
+from fairhearing.tables.ratings.export import Export, only_label, require_rows
 
 _MATRIX_ROW = re.compile(r"(?P<question>.*\D.*)_(?P<item>\d+)")
 _LOOP_TURN = re.compile(r"(?P<item>\d+)_(?P<question>.+)")

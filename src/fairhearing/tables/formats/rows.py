@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from fairhearing.tables.header import NUMBER_OR_DATE, has_text_name
+from fairhearing.tables.formats.header import NUMBER_OR_DATE, has_text_name
 from fairhearing.tables.names import fold
 
 logger = logging.getLogger(__name__)

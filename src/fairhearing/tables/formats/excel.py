@@ -10,15 +10,15 @@ import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.tables.files import CHUNK_BYTES, DAMAGE, File
-from fairhearing.tables.header import (
+from fairhearing.tables.formats.header import (
     HEAD_ROWS,
     find_header,
     has_text_name,
     header_index,
 )
+from fairhearing.tables.formats.rows import RowFilter, without_blank_rows
 from fairhearing.tables.limits import MAX_SHEET_CELLS, MIB, check_expansion
 from fairhearing.tables.names import distinct, fold, quoted, shown
-from fairhearing.tables.rows import RowFilter, without_blank_rows
 
 if TYPE_CHECKING:
     import fastexcel

@@ -3,7 +3,7 @@
 import polars as pl
 
 from fairhearing.tables import Table
-from fairhearing.tables.ratings_export import Export, require_rows
+from fairhearing.tables.ratings.export import Export, require_rows
 
 _UNUSABLE = ["RETURNED", "REJECTED", "TIMED-OUT", "SCREENED OUT"]
 

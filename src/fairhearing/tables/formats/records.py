@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.tables.decoding import Text
+from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.exports import (
     Record,
     is_reddit,
@@ -18,7 +18,7 @@ from fairhearing.tables.exports import (
     replies_left_out,
     unwrap_document,
 )
-from fairhearing.tables.json_values import is_list, json_values
+from fairhearing.tables.formats.json_values import is_list, json_values
 from fairhearing.tables.limits import check_width
 from fairhearing.tables.names import distinct, shown
 
@@ -113,7 +113,7 @@ class KeyedReader:
 class DocumentReader(KeyedReader):
     """Reads any JSON whose records can be told, one record at a time."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: TextFile) -> None:
         self._text = text
         self._nested = nested_fields(list(islice(json_records(text), HEAD_RECORDS)))
         keys: Record = {}
@@ -145,7 +145,7 @@ class DocumentReader(KeyedReader):
             yield frame_of(piece, keys)
 
 
-def json_records(text: Text) -> Iterator[Record]:
+def json_records(text: TextFile) -> Iterator[Record]:
     """Every record of a JSON or JSON Lines file, with its values as they were parsed."""
     values = json_values(text)
     first = list(islice(values, 2))

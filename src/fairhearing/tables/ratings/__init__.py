@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from fairhearing.tables import Source, Table, open_table
-from fairhearing.tables.ratings_label_studio import read_label_studio
-from fairhearing.tables.ratings_mturk import read_mturk
-from fairhearing.tables.ratings_prolific import read_prolific
-from fairhearing.tables.ratings_qualtrics import read_qualtrics
+from fairhearing.tables.ratings.label_studio import read_label_studio
+from fairhearing.tables.ratings.mturk import read_mturk
+from fairhearing.tables.ratings.prolific import read_prolific
+from fairhearing.tables.ratings.qualtrics import read_qualtrics
 
 _READERS = (read_mturk, read_label_studio, read_qualtrics, read_prolific)
 

@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from fairhearing.errors import InputError
-from fairhearing.tables.decoding import Text
+from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.limits import (
     MAX_CELL_CHARACTERS,
     MAX_JSON_DEPTH,
@@ -24,7 +24,7 @@ _LONGEST_TOKEN = 16
 _LONGEST_STRING = MAX_CELL_CHARACTERS * len(r"\ud83d\ude00")
 
 
-def json_values(text: Text) -> Iterator[Any]:
+def json_values(text: TextFile) -> Iterator[Any]:
     """Stream the file's values. A list at the top gives its items, and is never held whole."""
     with closing(text.chunks()) as chunks:
         scanner = _Scanner(chunks, text.name)
@@ -36,7 +36,7 @@ def json_values(text: Text) -> Iterator[Any]:
                 scanner.skip(",")
 
 
-def is_list(text: Text) -> bool:
+def is_list(text: TextFile) -> bool:
     """Whether the file starts with a list."""
     with closing(text.chunks()) as chunks:
         return _Scanner(chunks, text.name).peek() == "["

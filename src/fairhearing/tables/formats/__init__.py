@@ -1,0 +1,1 @@
+"""One reader for each way of laying rows out in a file."""
