@@ -14,17 +14,18 @@ from fairhearing import progress
 from fairhearing.agreement import ColumnAgreement, Patterns
 from fairhearing.agreement.alpha import IntervalAlpha
 from fairhearing.agreement.panel import Level
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables import (
     Source,
     Table,
     as_binary,
     as_labels,
     as_numbers,
+    check_labels,
     check_outputs,
     open_table,
 )
-from fairhearing.tables.coding import Codebook
+from fairhearing.tables.labels import Codebook
 from fairhearing.tables.names import quoted, shown
 from fairhearing.tables.values import NOT_AVAILABLE, is_number
 
@@ -65,27 +66,39 @@ def agree(
     if level not in get_args(Level):
         raise InputError(f"{shown(level)} is no level. Choose among {quoted(get_args(Level))}.")
     if positive is not None and order is not None:
-        raise InputError("--positive leaves only no and yes, so --order has nothing to order.")
+        raise InputError(
+            f"{option('positive')} leaves only no and yes, so {option('order')} has nothing "
+            "to order."
+        )
     table = open_table(source, encoding=encoding, sheet=sheet)
     judges = _judges(table, _listed(columns))
-    check_outputs(others={"--report": report}, inputs=[table])
+    check_outputs(others={option("report"): report}, inputs=[table])
     absent = list(NOT_AVAILABLE) if missing is None else _listed(missing)
-    ranking = None if order is None else _listed(order)
+    cells = (column for batch in table.batches(judges) for column in batch)
+    check_labels(cells, positive=positive, missing=absent)
 
-    codebook = Codebook(absent)
+    codebook = Codebook(absent, None if order is None else _listed(order))
     patterns = _count(_batches(table, judges, positive, absent), codebook, len(judges))
     if missing is None and codebook.taken_as_missing:
         taken = quoted(sorted(codebook.taken_as_missing))
-        logger.info("Taking %s as missing; --missing '' makes it a label.", taken)
+        logger.info("Taking %s as missing; %s makes it a label.", taken, option("missing", ""))
+    if codebook.reordered:
+        logger.warning(
+            "Taking %s and %s for one set of labels, and so with others like them. If their "
+            "order matters, list every label in %s.",
+            *map(shown, min(codebook.reordered.items())),
+            option("order"),
+        )
     if patterns is not None:
-        result = _of_labels(patterns, codebook, table, judges, level, ranking)
-        _warn_of_likely_mistakes(result, positive)
+        result = _of_labels(patterns, codebook, table, judges, level)
+        _warn_of_likely_mistakes(result)
     elif level == "interval":
         result = _of_scores(table, judges, absent)
     else:
         raise InputError(
             f"{quoted(judges)} hold more than {MAX_LABELS} different labels. If they are scores, "
-            "add --level interval, or make them verdicts with --positive '>=0.5'."
+            f"add {option('level', 'interval')}, or make them verdicts with "
+            f"{option('positive', '>=0.5')}."
         )
     if report is not None:
         from fairhearing.report.pages.agree import agreement_document
@@ -106,11 +119,13 @@ def _listed(names: Names) -> list[str]:
 def _judges(table: Table, names: list[str]) -> list[str]:
     judges = [table.column(name) for name in names]
     if len(set(judges)) < len(judges):
-        raise InputError(f"--columns names a column twice ({quoted(judges)}). Name each once.")
+        raise InputError(
+            f"{option('columns')} names a column twice ({quoted(judges)}). Name each once."
+        )
     if not 2 <= len(judges) <= MAX_JUDGES:
         raise InputError(
-            f"--columns takes 2 to {MAX_JUDGES} columns, separated by commas, not {len(judges)}. "
-            f"{table.name} has {quoted(table.columns)}."
+            f"{option('columns')} takes 2 to {MAX_JUDGES} columns, separated by commas, not "
+            f"{len(judges)}. {table.name} has {quoted(table.columns)}."
         )
     return judges
 
@@ -148,15 +163,14 @@ def _of_labels(
     table: Table,
     judges: list[str],
     level: Level,
-    order: list[str] | None,
 ) -> ColumnAgreement:
     if len(patterns.counts) == 0:
         raise InputError(f"{table.name} has a header but no rows. Export it again.")
-    scale = codebook.scale(order)
+    scale = codebook.scale()
     if level != "nominal" and not scale.is_ordered:
         raise InputError(
             f"The {level} level needs labels in an order, and {quoted(scale.labels)} are not all "
-            "numbers. List them from lowest to highest with --order."
+            f"numbers. List them from lowest to highest with {option('order')}."
         )
     patterns = patterns.recoded(scale.categories, len(scale.labels))
     return ColumnAgreement.of_labels(patterns, judges, scale.labels, level, scale.values)
@@ -172,14 +186,12 @@ def _of_scores(table: Table, judges: list[str], missing: list[str]) -> ColumnAgr
     return ColumnAgreement.of_scores(alpha.estimate(), judges, rows)
 
 
-def _warn_of_likely_mistakes(result: ColumnAgreement, positive: Names | None) -> None:
+def _warn_of_likely_mistakes(result: ColumnAgreement) -> None:
     used = {
         column: {each.label for each in result.labels if each.counts[place]}
         for place, column in enumerate(result.columns)
     }
     labels = set().union(*used.values())
-    if positive is not None and "yes" not in labels:
-        logger.warning("No label matches --positive %s.", shown(positive))
     if empty := [column for column in used if not used[column]]:
         logger.warning("There are no labels in %s.", quoted(empty))
     for a, b in combinations(used, 2):
@@ -189,9 +201,13 @@ def _warn_of_likely_mistakes(result: ColumnAgreement, positive: Names | None) ->
     numbers = [label for label in labels if is_number(label)]
     if len(labels) > len(numbers) > max(2, len(labels) / 2):
         words = quoted(sorted(labels.difference(numbers)))
-        logger.warning("Among numbers, %s counts as a label; --missing leaves it out.", words)
+        logger.warning(
+            "Among numbers, %s counts as a label; %s leaves it out.", words, option("missing")
+        )
     elif result.level == "nominal" and sum("." in number for number in numbers) > 2:
         logger.warning(
             "These labels look like scores, and any difference counts as disagreement. "
-            "Consider --level interval, or --positive '>=0.5'."
+            "Consider %s, or %s.",
+            option("level", "interval"),
+            option("positive", ">=0.5"),
         )

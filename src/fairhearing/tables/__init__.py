@@ -2,10 +2,11 @@
 
 from fairhearing.tables.dates import as_dates
 from fairhearing.tables.decoding import read_text
+from fairhearing.tables.labels import as_binary, as_classes, as_labels, check_labels
 from fairhearing.tables.names import add_columns
 from fairhearing.tables.sampling import seeded_keys
 from fairhearing.tables.table import Source, Table, open_table
-from fairhearing.tables.values import as_binary, as_labels, as_numbers, as_text, skip_reasons
+from fairhearing.tables.values import as_ids, as_numbers, as_text, skip_reasons
 from fairhearing.tables.writing import check_outputs, check_table_output, write_table
 
 __all__ = [
@@ -13,10 +14,13 @@ __all__ = [
     "Table",
     "add_columns",
     "as_binary",
+    "as_classes",
     "as_dates",
+    "as_ids",
     "as_labels",
     "as_numbers",
     "as_text",
+    "check_labels",
     "check_outputs",
     "check_table_output",
     "open_table",

@@ -21,6 +21,13 @@ _TEXT_NAMES = (
     ("post", "sentence", "utterance", "review"),
     ("kommentar", "commentaire", "comentario", "commento", "texte", "texto", "testo", "tekst"),
 )
+# An earlier name wins: beside `comment_id`, a plain `id` may only number the rows.
+ID_NAMES = ("commentid", "id", "cid", "idstr", "messageid", "tweetid", "statusid")
+PARENT_NAMES = (
+    *("parentid", "parentcommentid", "commentparentid", "commentparent", "parent"),
+    *("inreplytoid", "inreplytostatusidstr", "inreplytostatusid", "inreplytotweetid"),
+    *("replytoid", "replytomessageid", "replytocommentid", "inreplyto", "replyto"),
+)
 _LISTED = 30
 _PERSPECTIVE_SCORE = re.compile(r"\battributeScores\.(\w+)\.summaryScore\.value$")
 
@@ -32,8 +39,18 @@ def fold(name: str) -> str:
 
 def text_rank(name: str) -> int | None:
     """How usual `name` is for a column of comments: 0 is the most, None is not at all."""
-    letters = re.sub(r"[\s_.-]", "", fold(name))
+    letters = _letters(name)
     return next((rank for rank, names in enumerate(_TEXT_NAMES) if letters in names), None)
+
+
+def usual_column(usual: Sequence[str], columns: Sequence[str]) -> str | None:
+    """The column with the earliest of the `usual` names, however its words are joined."""
+    spelt = {_letters(column): column for column in reversed(columns)}
+    return next((spelt[name] for name in usual if name in spelt), None)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_.-]", "", fold(name))
 
 
 def shown(value: object, width: int = 60) -> str:

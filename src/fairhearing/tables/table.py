@@ -23,7 +23,17 @@ from fairhearing.tables.formats.json_lines import JsonLinesReader, is_json_lines
 from fairhearing.tables.formats.lines import LineReader
 from fairhearing.tables.formats.records import DocumentReader, json_records
 from fairhearing.tables.limits import MAX_CELL_CHARACTERS, MIB, check_width
-from fairhearing.tables.names import distinct, find_column, fold, quoted, shown, text_candidates
+from fairhearing.tables.names import (
+    ID_NAMES,
+    PARENT_NAMES,
+    distinct,
+    find_column,
+    fold,
+    quoted,
+    shown,
+    text_candidates,
+    usual_column,
+)
 
 if TYPE_CHECKING:
     import pandas
@@ -69,6 +79,9 @@ class Table:
 
     Text formats and workbooks give String columns in which an empty cell is null, so ids keep
     their zeros and `NA` stays a comment. Parquet files and frames keep their types.
+
+    `skipped` counts, by reason, what an export holds that is no comment and so is no row: system
+    notices, media stubs and pingbacks. It is complete once the table is open.
     """
 
     def __init__(
@@ -89,6 +102,7 @@ class Table:
         self.estimated_rows = estimated_rows
         self.columns = distinct(reader.header)
         self.extra_headers = reader.extra_headers
+        self.skipped: Counter[str] = Counter()
         self._reader = reader
         self._fingerprint = fingerprint
         self._json = json
@@ -137,6 +151,14 @@ class Table:
         raise InputError(
             f"{cause}. Name the column with --text. Its columns are {quoted(self.columns)}."
         )
+
+    def id_column(self) -> str | None:
+        """The column that identifies each comment, if one has a usual name. See `as_ids`."""
+        return usual_column(ID_NAMES, self.columns)
+
+    def parent_column(self) -> str | None:
+        """The column with the id of the comment that each one answers, if there is one."""
+        return usual_column(PARENT_NAMES, self.columns) if self.id_column() else None
 
     def batches(
         self, columns: Iterable[str] | None = None, *, rows: int = 50_000

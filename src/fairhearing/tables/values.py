@@ -1,9 +1,7 @@
 """Cells as text, numbers, labels or yes and no, however people spell them."""
 
-import operator
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 import polars as pl
@@ -19,13 +17,6 @@ YES = frozenset({"1", "yes", "y", "true", "t"})
 NO = frozenset({"0", "-1", "no", "n", "false", "f"})
 
 _NUMBER = re.compile(r"[-+]?(?:\d{1,30}[.,]?\d{0,30}|[.,]\d{1,30})(?:e[-+]?\d{1,2})?", re.ASCII)
-_COMPARISON = re.compile(r"\s*(>=|<=|>|<)\s*(.+)")
-_OPERATORS: dict[str, Callable[[pl.Series, float], pl.Series]] = {
-    ">=": operator.ge,
-    "<=": operator.le,
-    ">": operator.gt,
-    "<": operator.lt,
-}
 _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _COMMA_DECIMAL = r"^[-+]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+),\d+(?:e[-+]?\d+)?$"
 _COMMA_THOUSANDS = r"^[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$"
@@ -41,6 +32,11 @@ def as_text(series: pl.Series) -> pl.Series:
         texts = [None if v is None else v.decode(errors="replace") for v in series]
         return pl.Series(series.name, texts, pl.String)
     return series.cast(pl.String)
+
+
+def as_ids(series: pl.Series) -> pl.Series:
+    """Ids, or parents' ids, as text that matches: Reddit's parent `t1_abc` is the comment `abc`."""
+    return as_text(series).str.strip_chars().str.strip_prefix("t1_").replace("", None)
 
 
 def skip_reasons(texts: pl.Series) -> pl.Series:
@@ -126,51 +122,3 @@ def label_of(text: str) -> str | None:
         digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
         return "0" if digits == "-0" else digits
     return label or None
-
-
-def as_labels(series: pl.Series, *, missing: str | Iterable[str] | None = None) -> pl.Series:
-    """A column as labels, so that `Yes` is `yes ` and `1.0` is `1`. A blank is null.
-
-    `missing` names further labels that mean no answer, as a list or separated by commas.
-    """
-    text = as_text(series)
-    absent = _labels(missing)
-    spellings = text.drop_nulls().unique()
-    labels = [None if (label := label_of(each)) in absent else label for each in spellings]
-    return text.replace_strict(
-        spellings, pl.Series(labels, dtype=pl.String), default=None, return_dtype=pl.String
-    )
-
-
-def _labels(listed: str | Iterable[str] | None) -> set[str | None]:
-    parts = listed.split(",") if isinstance(listed, str) else listed or ()
-    return {label_of(str(part)) for part in parts}
-
-
-def as_binary(
-    series: pl.Series,
-    *,
-    positive: str | Iterable[str] | None = None,
-    missing: str | Iterable[str] | None = None,
-) -> pl.Series:
-    """A column as true, false or null.
-
-    It reads yes and no, true and false, 1 and 0, and 1 and -1. For other labels, `positive` says
-    which count as true: `"toxic"`, `"4,5"` or `">=3"`. Blanks, `NA` and `missing` are null.
-    """
-    wanted = _labels(positive)
-    labels = as_labels(series, missing=[*filter(None, _labels(missing)), *NOT_AVAILABLE])
-    if isinstance(positive, str) and (comparison := _COMPARISON.fullmatch(positive)):
-        bound = label_of(comparison[2]) or ""
-        if not is_number(bound):
-            raise InputError(f"{shown(positive)} does not compare with a number, as '>=3' does.")
-        return _OPERATORS[comparison[1]](as_numbers(labels), float(bound))
-    if positive is not None:
-        if wanted <= YES and labels.drop_nulls().is_in(YES | NO).all():
-            return labels.is_in(YES)
-        return labels.is_in([label for label in wanted if label])
-    cure = "Name the labels that count as yes with the option `positive`, such as toxic or >=3."
-    refuse(series, ~labels.is_in(YES | NO), "which is neither yes nor no", cure)
-    if (labels == "0").any():
-        refuse(series, labels == "-1", "beside 0, so it has more than a yes and a no", cure)
-    return labels.is_in(YES)

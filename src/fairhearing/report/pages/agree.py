@@ -1,6 +1,7 @@
 """The report on agreement among columns of labels."""
 
 from fairhearing.agreement import ColumnAgreement
+from fairhearing.errors import option
 from fairhearing.report import charts
 from fairhearing.report.document import Block, Cell, Chart, Document, Note, Section, Table, Text
 from fairhearing.report.wording import coefficient, count, decimal, percent, rate, strength
@@ -78,7 +79,8 @@ def _together(result: ColumnAgreement) -> list[Block]:
             )
         )
     if not result.labels:
-        blocks.append(Note("Kappa needs labels, not scores. --positive '>=0.5' makes them."))
+        cut = option("positive", ">=0.5")
+        blocks.append(Note(f"Kappa needs labels, not scores. {cut} makes them."))
     return blocks
 
 
