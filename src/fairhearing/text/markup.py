@@ -25,7 +25,7 @@ def visible_text(html: str) -> str:
     page = _Page()
     if "<" in html or "&" in html:
         # Events, unlike a tree, have no limit of depth past which text would be dropped.
-        parser = etree.HTMLParser(target=page, huge_tree=True)  # type: ignore[call-arg,arg-type]
+        parser = etree.HTMLParser(target=page, huge_tree=True)  # type: ignore[arg-type]
         parser.feed("<body>" + _HALF_CHARACTER.sub("\ufffd", html))
         parser.close()
     else:
