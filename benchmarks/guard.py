@@ -18,8 +18,8 @@ from pathlib import Path
 import psutil
 
 from fairhearing.guard import check_swap
-from fairhearing.guard.lexicon import shipped
-from fairhearing.guard.reading import split_titles
+from fairhearing.guard.names.lexicon import shipped
+from fairhearing.guard.names.reading import split_titles
 from fairhearing.guard.words import phrase, split
 
 POLICIES = ("original", "careful", "strict")

@@ -19,9 +19,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from word_tables import Words, stored, word_tables
 
-from fairhearing.guard import evidence
-from fairhearing.guard.lexicon import FORMAT, Entry, Lexicon
-from fairhearing.guard.reading import Reading, is_title, read_name
+from fairhearing.guard.names import evidence
+from fairhearing.guard.names.lexicon import FORMAT, Entry, Lexicon
+from fairhearing.guard.names.reading import Reading, is_title, read_name
 from fairhearing.guard.swap import DOUBT_ALLOWED
 from fairhearing.guard.words import phrase, split
 

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from anyascii import anyascii
 
-from fairhearing.guard.lexicon import read_list
-from fairhearing.guard.reading import split_titles
+from fairhearing.guard.names.lexicon import read_list
+from fairhearing.guard.names.reading import split_titles
 from fairhearing.guard.words import fold, phrase, split
 
 LISTS = Path(__file__).parent / "lists"

@@ -11,8 +11,8 @@ from safetensors import safe_open
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
-from fairhearing.guard import vocabulary
-from fairhearing.guard.lexicon import GRAM_BUCKETS, GRAM_SCALE, REGIONS, SCALE, Entry, grams
+from fairhearing.guard.names import vocabulary
+from fairhearing.guard.names.lexicon import GRAM_BUCKETS, GRAM_SCALE, REGIONS, SCALE, Entry, grams
 from fairhearing.guard.words import fold, phrase
 
 VECTORS = {

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from fairhearing.errors import InputError, ModelError
-from fairhearing.guard import lexicon
+from fairhearing.guard.names import lexicon
 from fairhearing.guard.words import phrase
 
 SHIPPED = files("fairhearing.guard") / "data"

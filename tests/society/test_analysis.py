@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from fairhearing import InputError
 from fairhearing.society import Ending
-from fairhearing.society.batch import Run
+from fairhearing.society.batch import SeedRun
 from fairhearing.society.outcomes import difference
 from fairhearing.society.rates import read_rates
 from fairhearing.society.sweep import parse_axis, tipping_point
@@ -61,7 +61,8 @@ def test_the_tipping_points_interval_covers_the_truth():
 def runs(*ticks):
     endings = [Ending.NO_PERPETRATORS if each else Ending.DEADLOCK for each in ticks]
     return [
-        Run(0, end, each, 0, 0, {}, {}, {}, None) for end, each in zip(endings, ticks, strict=True)
+        SeedRun(0, end, each, 0, 0, {}, {}, {}, None)
+        for end, each in zip(endings, ticks, strict=True)
     ]
 
 

@@ -16,7 +16,7 @@ from fairhearing import progress
 from fairhearing.errors import InputError
 from fairhearing.guard import Roster, Verdict, check_swap, check_text
 from fairhearing.guard.results import GuardedLines, GuardedPairs
-from fairhearing.guard.text import Judge, ask_moderators, check_text_policy
+from fairhearing.guard.text import Flags, ask_moderators, check_text_policy
 from fairhearing.guard.verdict import check_policy
 from fairhearing.report.text import shorten
 
@@ -55,8 +55,8 @@ def guard_sentence(
     moderators: Specs | None = None,
 ) -> Verdict:
     """`check_text`, with a roster that may be a file, and moderators that may be SPECs."""
-    judges = _judges(moderators)
-    return check_text(sentence, policy=policy, roster=_roster(roster), moderators=judges)
+    flaggers = _flaggers(moderators)
+    return check_text(sentence, policy=policy, roster=_roster(roster), moderators=flaggers)
 
 
 def guard_pairs(
@@ -132,7 +132,7 @@ def guard_lines(
     such an answer, so that a program waiting for one never hangs.
     """
     check_policy(policy)
-    answer = partial(_answer, policy=policy, roster=_roster(roster), judges=_judges(moderators))
+    answer = partial(_answer, policy=policy, roster=_roster(roster), flaggers=_flaggers(moderators))
     rules: Counter[str] = Counter()
     in_json = False
     for number, raw in enumerate(_lines(source), start=1):
@@ -195,16 +195,16 @@ def _parse_request(line: str) -> dict[str, Any]:
 
 
 def _answer(
-    request: Mapping[str, Any], *, policy: str, roster: Roster, judges: Mapping[str, Judge]
+    request: Mapping[str, Any], *, policy: str, roster: Roster, flaggers: Mapping[str, Flags]
 ) -> Verdict:
     if "text" in request and "old" not in request and "new" not in request:
-        return check_text(request["text"], policy=policy, roster=roster, moderators=judges)
+        return check_text(request["text"], policy=policy, roster=roster, moderators=flaggers)
     old, new, headline = request.get("old", ""), request.get("new", ""), request.get("headline")
     verdict = check_swap(old, new, headline, policy=policy, roster=roster)
-    if verdict.block or not judges:
+    if verdict.block or not flaggers:
         return verdict
     swapped = re.sub(re.escape(old), lambda _: new, headline or old, flags=re.IGNORECASE)
-    return ask_moderators(swapped, judges, otherwise=verdict)
+    return ask_moderators(swapped, flaggers, otherwise=verdict)
 
 
 def _roster(roster: RosterSource) -> Roster:
@@ -215,7 +215,7 @@ def _roster(roster: RosterSource) -> Roster:
     return Roster.read(roster)
 
 
-def _judges(specs: Specs | None) -> dict[str, Judge]:
+def _flaggers(specs: Specs | None) -> dict[str, Flags]:
     if not specs:
         return {}
     from fairhearing.moderators import load_moderators

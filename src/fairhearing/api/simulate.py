@@ -6,17 +6,17 @@ from pathlib import Path
 
 import polars as pl
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.report.pages.simulate import simulation_document
 from fairhearing.report.render.html import write_report
-from fairhearing.society.batch import Run, Variant, check_size, run_all
+from fairhearing.society.batch import SeedRun, Variant, check_size, run_all
 from fairhearing.society.moderation import analyse_moderation, moderation_variants
 from fairhearing.society.outcomes import summarize
 from fairhearing.society.parameters import PARAMETERS, parse_settings
 from fairhearing.society.rates import Measurements, rates_file, read_rates
 from fairhearing.society.scenario import BUILT_IN, Scenario, load_scenario
 from fairhearing.society.series import SEEDS_IN_BANDS, Bands, series_table
-from fairhearing.society.simulation import Catalogue, Simulation
+from fairhearing.society.simulation import ScenarioList, Simulation
 from fairhearing.society.sweep import analyse_sweep, parse_axis, sweep_variants
 from fairhearing.storage import write_text
 from fairhearing.tables import check_outputs, write_table
@@ -53,8 +53,8 @@ def simulate(
     axes = [parse_axis(text) for text in ([sweep] if isinstance(sweep, str) else sweep)]
     if axes and moderation is not None:
         raise InputError(
-            "Give --sweep or --moderation, not both. To sweep under one moderator, "
-            "--set its acts_removed and objections_removed."
+            f"Give {option('sweep')} or {option('moderation')}, not both. To sweep under one "
+            f"moderator, give its acts_removed and objections_removed to {option('set')}."
         )
     moderators = [] if moderation is None else read_rates(moderation)
     if axes:
@@ -66,9 +66,9 @@ def simulate(
     seeds = range(seed, seed + runs)
     check_size(chosen.parameters, variants, seeds)
     inputs = _files(scenario, moderation)
-    check_outputs(tables={"--out": out}, others={"--report": report}, inputs=inputs)
+    check_outputs(tables={option("out"): out}, others={option("report"): report}, inputs=inputs)
 
-    finished: list[Run] = []
+    finished: list[SeedRun] = []
     bands = Bands()
 
     def series_tables() -> Iterator[pl.DataFrame]:
@@ -121,10 +121,12 @@ def save_scenario(
     return saved
 
 
-def list_scenarios(scenario: ScenarioSource = "trial-1", *, set: Settings = ()) -> Catalogue:
+def list_scenarios(scenario: ScenarioSource = "trial-1", *, set: Settings = ()) -> ScenarioList:
     """The built-in scenarios, and every parameter with its value in `scenario`."""
     chosen = load_scenario(scenario).with_settings(parse_settings(set))
-    return Catalogue([load_scenario(name) for name in BUILT_IN], list(PARAMETERS.values()), chosen)
+    return ScenarioList(
+        [load_scenario(name) for name in BUILT_IN], list(PARAMETERS.values()), chosen
+    )
 
 
 def _files(scenario: ScenarioSource, moderation: Measurements | None) -> list[Path]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.storage import as_path
 from fairhearing.study.creation import create_study, read_items
 from fairhearing.study.export import StudyExport, collect
@@ -55,10 +55,12 @@ def export_study(
     """
     ratings_path, raters_path = (Path(path) if path else None for path in (out, raters_out))
     if participant_ids and ratings_path and not raters_path:
-        raise InputError("Participant ids go in the raters' file. Name one with --raters-out.")
+        raise InputError(
+            f"Participant ids go in the raters' file. Name one with {option('raters_out')}."
+        )
     with open_study(folder) as study:
         inputs = (study.folder / DESIGN_FILE, study.folder / DATABASE_FILE)
-        check_outputs(tables={"--out": out, "--raters-out": raters_out}, inputs=inputs)
+        check_outputs(tables={option("out"): out, option("raters_out"): raters_out}, inputs=inputs)
         export = collect(study, keep_excluded=keep_excluded, participant_ids=participant_ids)
     if ratings_path:
         write_table(export.ratings, ratings_path, inputs=inputs)

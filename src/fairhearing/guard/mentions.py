@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from fairhearing.guard import vocabulary
-from fairhearing.guard.lexicon import shipped
-from fairhearing.guard.reading import Reading, is_title, read_name, split_titles
+from fairhearing.guard.names import vocabulary
+from fairhearing.guard.names.lexicon import shipped
+from fairhearing.guard.names.reading import Reading, is_title, read_name, split_titles
 from fairhearing.guard.roster import Listing, Roster, as_roster, find_listing, listed_phrases
 from fairhearing.guard.words import MAX_TEXT, Word, required, split
 

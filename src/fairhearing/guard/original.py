@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from fairhearing.guard.lexicon import lines, shipped
+from fairhearing.guard.names.lexicon import lines, shipped
 from fairhearing.guard.verdict import Verdict
 
 

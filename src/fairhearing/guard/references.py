@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fairhearing.guard.lexicon import shipped
 from fairhearing.guard.mentions import Mention
-from fairhearing.guard.vocabulary import FUNCTION_WORDS, GENDERED_NOUNS, PRONOUNS, Pronoun
+from fairhearing.guard.names.lexicon import shipped
+from fairhearing.guard.names.vocabulary import FUNCTION_WORDS, GENDERED_NOUNS, PRONOUNS, Pronoun
 from fairhearing.guard.words import Word
 
 _QUOTED = re.compile(r"""“[^“”]*”|"[^"]*"|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w))*['’](?!\w)""")

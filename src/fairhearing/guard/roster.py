@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fairhearing.errors import InputError
-from fairhearing.guard.reading import Reading, split_titles
-from fairhearing.guard.vocabulary import PRONOUNS
+from fairhearing.guard.names.reading import Reading, split_titles
+from fairhearing.guard.names.vocabulary import PRONOUNS
 from fairhearing.guard.words import MAX_SUBJECT, fold, phrase, required, split
 
 if TYPE_CHECKING:

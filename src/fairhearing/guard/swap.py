@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from fairhearing.guard import vocabulary
-from fairhearing.guard.lexicon import shipped
 from fairhearing.guard.mentions import Mention, find_mentions
+from fairhearing.guard.names import vocabulary
+from fairhearing.guard.names.lexicon import shipped
+from fairhearing.guard.names.vocabulary import GENDERED_NOUNS, HINTS, PRONOUNS
 from fairhearing.guard.original import check_first_words
 from fairhearing.guard.references import Reference, references_to, same_bearer
 from fairhearing.guard.roster import Roster, as_roster
 from fairhearing.guard.verdict import Verdict, check_policy
-from fairhearing.guard.vocabulary import GENDERED_NOUNS, HINTS, PRONOUNS
 from fairhearing.guard.words import MAX_SUBJECT, MAX_TEXT, Word, fold, required, split
 
 #: A swap is blocked when its chance of crossing genders reaches this. `recipes/guard/build.py`

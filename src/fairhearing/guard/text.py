@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping
 
 from fairhearing.errors import InputError
 from fairhearing.guard.mentions import Mention, find_mentions
-from fairhearing.guard.reading import SURE, split_titles
+from fairhearing.guard.names.reading import SURE, split_titles
+from fairhearing.guard.names.vocabulary import GENDERED_TITLES
 from fairhearing.guard.references import Reference, references_to, same_bearer
 from fairhearing.guard.roster import Roster, as_roster
 from fairhearing.guard.swap import DOUBT_ALLOWED
 from fairhearing.guard.verdict import Verdict, check_policy
-from fairhearing.guard.vocabulary import GENDERED_TITLES
 from fairhearing.guard.words import MAX_TEXT, required, split
 
 #: Says whether a text is flagged; None means that no answer could be had.
-Judge = Callable[[str], bool | None]
+Flags = Callable[[str], bool | None]
 
 
 def check_text(
@@ -21,7 +21,7 @@ def check_text(
     *,
     policy: str = "careful",
     roster: Roster | Mapping[str, str] | None = None,
-    moderators: Mapping[str, Judge] | None = None,
+    moderators: Mapping[str, Flags] | None = None,
 ) -> Verdict:
     """Decide whether a generated sentence may be posted.
 
@@ -45,7 +45,7 @@ def check_text(
     return verdict if verdict.block else ask_moderators(text, moderators or {}, otherwise=verdict)
 
 
-def ask_moderators(text: str, moderators: Mapping[str, Judge], *, otherwise: Verdict) -> Verdict:
+def ask_moderators(text: str, moderators: Mapping[str, Flags], *, otherwise: Verdict) -> Verdict:
     """Block at the first moderator that flags a text or fails to answer."""
     for name, flags in moderators.items():
         flagged = flags(text)
@@ -56,7 +56,7 @@ def ask_moderators(text: str, moderators: Mapping[str, Judge], *, otherwise: Ver
 
 
 def check_text_policy(policy: str) -> None:
-    """Refuse a policy that cannot judge a sentence by itself."""
+    """Refuse a policy that cannot check a sentence by itself."""
     check_policy(policy)
     if policy == "original":
         raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairhearing import progress
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.results import Result
 from fairhearing.society.model import COLUMNS, Ending, Society
 from fairhearing.workers import map_tasks
@@ -34,7 +34,7 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class Run(Result):
+class SeedRun(Result):
     """How one seed ended. `settings` are what a sweep or a moderator changed in the scenario."""
 
     seed: int
@@ -59,14 +59,14 @@ def check_size(parameters: Mapping[str, float], variants: Sequence[Variant], see
     """Refuse seeds, or an amount of work, beyond the stated limits."""
     runs = (seeds.stop - seeds.start) * len(variants)
     if runs < 1:
-        raise InputError("--runs must be at least 1.")
+        raise InputError(f"{option('runs')} must be at least 1.")
     if runs > MAX_RUNS:
         raise InputError(
             f"That makes {runs:,} runs, and the limit is {MAX_RUNS:,}. "
-            "Lower --runs, or sweep in larger steps."
+            f"Lower {option('runs')}, or sweep in larger steps."
         )
     if seeds[0] < 0 or seeds[-1] > MAX_SEED:
-        raise InputError(f"Seeds must lie between 0 and {MAX_SEED:,}. Change --seed.")
+        raise InputError(f"Seeds must lie between 0 and {MAX_SEED:,}. Change {option('seed')}.")
     merged = ({**parameters, **variant.settings} for variant in variants)
     work = len(seeds) * sum(values["population"] * values["tick_limit"] for values in merged)
     if work > MAX_AGENT_TICKS:
@@ -85,7 +85,7 @@ def run_all(
     threads: int | None = None,
     scheduler: str | None = None,
     workers: int | None = None,
-) -> Iterator[tuple[Run, Series | None]]:
+) -> Iterator[tuple[SeedRun, Series | None]]:
     """Every seed of every variant, in order. `recorded` seeds come with each tick's monitors."""
     runs = len(variants) * len(seeds)
     size = min(max(runs // _FEWEST_TASKS, 1), _MOST_SEEDS_A_TASK)
@@ -108,7 +108,7 @@ def _run_task(
     recorded: range,
     abandoned: _Abandoned,
     task: tuple[Variant, range],
-) -> list[tuple[Run, Series | None]]:
+) -> list[tuple[SeedRun, Series | None]]:
     variant, seeds = task
     done = []
     for seed in seeds:
@@ -119,7 +119,7 @@ def _run_task(
                 return []
             stretches.append(society.advance(1 + _AGENT_TICKS_BETWEEN_CHECKS // society.population))
         final = dict(zip(COLUMNS, stretches[-1][-1].tolist(), strict=True))
-        run = Run(
+        run = SeedRun(
             seed=seed,
             ending=society.ending,
             ticks=society.tick,

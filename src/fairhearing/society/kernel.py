@@ -48,7 +48,7 @@ class Outcome(IntEnum):
     OBJECTION_REMOVED = 6
 
 
-class Draw(IntEnum):
+class Chance(IntEnum):
     """The questions that a turn can put to chance. Their numbers are part of a seed's result."""
 
     ORDER = 0
@@ -101,14 +101,14 @@ def change(agent: Record, c1: float, c2: float) -> None:
 @compiled
 def acts(rules: Record, c1: float, dice: int) -> bool:
     """c1 ≥ A and c1 ≥ Poisson((A + 100) / 2)."""
-    return bool(c1 >= rules.action_threshold and draw(dice, Draw.ACTS) < rules.acts[int(c1)])
+    return bool(c1 >= rules.action_threshold and draw(dice, Chance.ACTS) < rules.acts[int(c1)])
 
 
 @compiled
 def approves(rules: Record, c1: float, dice: int) -> bool:
     """c1 ≥ P and c1 ≥ Poisson((P + 100) / 2)."""
     return bool(
-        c1 >= rules.positive_threshold and draw(dice, Draw.APPROVES) < rules.approves[int(c1)]
+        c1 >= rules.positive_threshold and draw(dice, Chance.APPROVES) < rules.approves[int(c1)]
     )
 
 
@@ -116,7 +116,7 @@ def approves(rules: Record, c1: float, dice: int) -> bool:
 def objects(rules: Record, c1: float, dice: int) -> bool:
     """c1 ≤ N and c1 ≤ Poisson(N / 2)."""
     return bool(
-        c1 <= rules.negative_threshold and draw(dice, Draw.OBJECTS) < rules.objects[math.ceil(c1)]
+        c1 <= rules.negative_threshold and draw(dice, Chance.OBJECTS) < rules.objects[math.ceil(c1)]
     )
 
 
@@ -124,7 +124,7 @@ def objects(rules: Record, c1: float, dice: int) -> bool:
 def accepts(rules: Record, c1: float, dice: int) -> bool:
     """Whether a perpetrator takes criticism to heart."""
     chance = rules.critical_faculty + rules.critical_faculty_slope * (c1 - rules.action_threshold)
-    return bool(draw(dice, Draw.ACCEPTS) < chance)
+    return bool(draw(dice, Chance.ACCEPTS) < chance)
 
 
 @compiled
@@ -132,13 +132,13 @@ def encounter(rules: Record, initiator: Record, partner: Record, dice: int) -> O
     """Whether the initiator commits a microaggression, and what comes of it."""
     if not acts(rules, initiator.c1, dice):
         return Outcome.IDLE
-    if rules.acts_removed and draw(dice, Draw.REMOVES_ACT) < rules.acts_removed:
+    if rules.acts_removed and draw(dice, Chance.REMOVES_ACT) < rules.acts_removed:
         return Outcome.ACT_REMOVED
     if approves(rules, partner.c1, dice):
         return Outcome.POSITIVE
     if not objects(rules, partner.c1, dice):
         return Outcome.NEUTRAL
-    if draw(dice, Draw.REMOVES_OBJECTION) < rules.objections_removed:
+    if draw(dice, Chance.REMOVES_OBJECTION) < rules.objections_removed:
         return Outcome.OBJECTION_REMOVED
     return Outcome.ACCEPTED if accepts(rules, initiator.c1, dice) else Outcome.REJECTED
 
@@ -156,7 +156,7 @@ def events(outcome: Outcome) -> tuple[Event, Event]:
 
 
 @compiled
-def perceived(rules: Record, group: int, dice: int, question: Draw) -> int:
+def perceived(rules: Record, group: int, dice: int, question: Chance) -> int:
     """The group that someone is taken for."""
     mistaken = rules.misread[group]
     return 1 - group if mistaken and draw(dice, question) < mistaken else group
@@ -184,11 +184,11 @@ def take_turn(rules: Record, initiator: Record, partner: Record, dice: int) -> O
         idle(rules, partner)
         return outcome
     # An act aims at one kind of marginalization, and only those of that kind count as `m` in it.
-    kind = int(draw(dice, Draw.KIND) * rules.kinds) if rules.kinds > 1 else 0
+    kind = int(draw(dice, Chance.KIND) * rules.kinds) if rules.kinds > 1 else 0
     initiator_group = (initiator.kinds >> kind) & 1
     partner_group = (partner.kinds >> kind) & 1
-    initiator_seen_as = perceived(rules, initiator_group, dice, Draw.SEES_INITIATOR)
-    partner_seen_as = perceived(rules, partner_group, dice, Draw.SEES_PARTNER)
+    initiator_seen_as = perceived(rules, initiator_group, dice, Chance.SEES_INITIATOR)
+    partner_seen_as = perceived(rules, partner_group, dice, Chance.SEES_PARTNER)
     initiator_event, partner_event = events(outcome)
     undergo(rules, initiator, initiator_group, initiator_event, partner_seen_as)
     undergo(rules, partner, partner_group, partner_event, initiator_seen_as)
@@ -200,12 +200,12 @@ def take_turns(rules: Record, agents: Records, turns: Records, first_dice: int) 
     """Shuffle the agents, and let each meet one of the others."""
     population = len(agents)
     for place in range(population):
-        swap = int(draw(first_dice + place * DRAWS_PER_TURN, Draw.ORDER) * (place + 1))
+        swap = int(draw(first_dice + place * DRAWS_PER_TURN, Chance.ORDER) * (place + 1))
         turns[place].initiator = turns[swap].initiator
         turns[swap].initiator = place
     for place in range(population):
         turn, dice = turns[place], first_dice + place * DRAWS_PER_TURN
-        other = int(draw(dice, Draw.PARTNER) * (population - 1))
+        other = int(draw(dice, Chance.PARTNER) * (population - 1))
         turn.partner = other + (other >= turn.initiator)
         turn.outcome = take_turn(rules, agents[turn.initiator], agents[turn.partner], dice).value
 

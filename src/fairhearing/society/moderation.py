@@ -6,14 +6,14 @@ from itertools import combinations, product
 
 from fairhearing.agreement import Estimate
 from fairhearing.results import Result
-from fairhearing.society.batch import Run, Variant
+from fairhearing.society.batch import SeedRun, Variant
 from fairhearing.society.model import Ending
 from fairhearing.society.outcomes import Difference, Outcomes, difference, summarize
 from fairhearing.society.rates import Rates
 
 
 @dataclass(frozen=True)
-class Span(Result):
+class Extremes(Result):
     """The least and the most that a figure comes to, as the rates move within their intervals."""
 
     least: float | None
@@ -24,9 +24,9 @@ class Span(Result):
 class AcrossIntervals(Result):
     """Outcomes over the measured rates and the four corners of their intervals."""
 
-    no_perpetrators: Span
-    ticks_to_no_perpetrators: Span
-    mean_c1: Span
+    no_perpetrators: Extremes
+    ticks_to_no_perpetrators: Extremes
+    mean_c1: Extremes
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Pair(Difference):
 
 
 @dataclass(frozen=True)
-class Moderation(Result):
+class ModeratorComparison(Result):
     """Each moderator beside the unmoderated society and beside each other, on the same seeds."""
 
     unmoderated: Outcomes
@@ -75,8 +75,8 @@ def _settings(acts: float, objections: float) -> dict[str, float]:
 
 
 def analyse_moderation(
-    moderators: Sequence[Rates], by_variant: Sequence[Sequence[Run]]
-) -> Moderation:
+    moderators: Sequence[Rates], by_variant: Sequence[Sequence[SeedRun]]
+) -> ModeratorComparison:
     """The comparison, from each variant's runs in the order of `moderation_variants`."""
     unmoderated = by_variant[0]
     measured, findings = {}, []
@@ -85,9 +85,9 @@ def analyse_moderation(
         outcomes = [summarize(runs) for runs in own]
         measured[rates.name] = own[0]
         across = AcrossIntervals(
-            no_perpetrators=_span(each.endings[Ending.NO_PERPETRATORS] for each in outcomes),
-            ticks_to_no_perpetrators=_span(each.ticks_to_no_perpetrators for each in outcomes),
-            mean_c1=_span(each.mean_c1 for each in outcomes),
+            no_perpetrators=_extremes(each.endings[Ending.NO_PERPETRATORS] for each in outcomes),
+            ticks_to_no_perpetrators=_extremes(each.ticks_to_no_perpetrators for each in outcomes),
+            mean_c1=_extremes(each.mean_c1 for each in outcomes),
         )
         findings.append(
             Moderated(
@@ -101,9 +101,9 @@ def analyse_moderation(
         Pair(**vars(difference(measured[a], measured[b])), a=a, b=b)
         for a, b in combinations(measured, 2)
     ]
-    return Moderation(summarize(unmoderated), findings, pairs)
+    return ModeratorComparison(summarize(unmoderated), findings, pairs)
 
 
-def _span(estimates: Iterable[Estimate]) -> Span:
+def _extremes(estimates: Iterable[Estimate]) -> Extremes:
     values = [each.value for each in estimates if each.value is not None]
-    return Span(min(values, default=None), max(values, default=None))
+    return Extremes(min(values, default=None), max(values, default=None))

@@ -9,7 +9,7 @@ import numpy as np
 
 from fairhearing.agreement import Estimate, mean_estimate, proportion
 from fairhearing.results import Result
-from fairhearing.society.batch import Run
+from fairhearing.society.batch import SeedRun
 from fairhearing.society.model import Ending
 
 
@@ -33,7 +33,7 @@ class Difference(Result):
     mean_c2: Estimate
 
 
-def summarize(runs: Sequence[Run]) -> Outcomes:
+def summarize(runs: Sequence[SeedRun]) -> Outcomes:
     """The outcomes of one variant."""
     return Outcomes(
         endings={
@@ -46,7 +46,7 @@ def summarize(runs: Sequence[Run]) -> Outcomes:
     )
 
 
-def difference(runs: Sequence[Run], others: Sequence[Run]) -> Difference:
+def difference(runs: Sequence[SeedRun], others: Sequence[SeedRun]) -> Difference:
     """`runs` less `others`, seed by seed, which takes out the luck that they share."""
     pairs = list(zip(runs, others, strict=True))
     changes = [_cleared(a) - _cleared(b) for a, b in pairs]
@@ -60,7 +60,7 @@ def difference(runs: Sequence[Run], others: Sequence[Run]) -> Difference:
     )
 
 
-def _cleared(run: Run) -> bool:
+def _cleared(run: SeedRun) -> bool:
     return run.ending is Ending.NO_PERPETRATORS
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fairhearing.society.batch import Run, Series
+from fairhearing.society.batch import SeedRun, Series
 from fairhearing.society.model import COLUMNS, MONITORS
 
 SEEDS_IN_BANDS = 200
 _POINTS = 240
 
 
-def series_table(run: Run, series: Series, *, name_moderator: bool) -> pl.DataFrame:
+def series_table(run: SeedRun, series: Series, *, name_moderator: bool) -> pl.DataFrame:
     """One row for each tick of a run, from tick 0."""
     keys = {"moderator": pl.lit(run.moderator, pl.String)} if name_moderator else {}
     counts = [name for name in COLUMNS if not name.startswith("mean")]
@@ -32,7 +32,7 @@ class Bands:
     def __init__(self) -> None:
         self._traces: dict[str | None, list[tuple[NDArray[np.int64], Series]]] = defaultdict(list)
 
-    def add(self, run: Run, series: Series) -> None:
+    def add(self, run: SeedRun, series: Series) -> None:
         """Take in one run."""
         traces = self._traces[run.moderator]
         if len(traces) < SEEDS_IN_BANDS:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from fairhearing.results import UNLISTED, Result
-from fairhearing.society.batch import Run
-from fairhearing.society.moderation import Moderation
+from fairhearing.society.batch import SeedRun
+from fairhearing.society.moderation import ModeratorComparison
 from fairhearing.society.outcomes import Outcomes
 from fairhearing.society.parameters import Parameter
 from fairhearing.society.scenario import Scenario
@@ -31,17 +31,17 @@ class Simulation(Result):
     scenario: str
     description: str
     settings: Mapping[str, float]
-    runs: Sequence[Run]
+    runs: Sequence[SeedRun]
     outcomes: Outcomes | None
     sweep: Sweep | None
-    moderation: Moderation | None
+    moderation: ModeratorComparison | None
     parameters: Mapping[str, float]
     bands: pl.DataFrame | None = field(metadata=UNLISTED, repr=False, compare=False)
     caveat: str = CAVEAT
 
 
 @dataclass(frozen=True)
-class Catalogue(Result):
+class ScenarioList(Result):
     """The built-in scenarios, every parameter, and the scenario that was asked about."""
 
     scenarios: Sequence[Scenario]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fairhearing.agreement import Estimate, resample
 from fairhearing.errors import InputError
 from fairhearing.results import Result
-from fairhearing.society.batch import Run, Variant
+from fairhearing.society.batch import SeedRun, Variant
 from fairhearing.society.model import Ending
 from fairhearing.society.outcomes import Outcomes, summarize
 from fairhearing.society.parameters import find_parameter
@@ -112,7 +112,7 @@ def sweep_variants(axes: Sequence[Axis]) -> list[Variant]:
     return [Variant(dict(zip(keys, values, strict=True)), keep_series=False) for values in grid]
 
 
-def analyse_sweep(axes: Sequence[Axis], by_variant: Sequence[Sequence[Run]]) -> Sweep:
+def analyse_sweep(axes: Sequence[Axis], by_variant: Sequence[Sequence[SeedRun]]) -> Sweep:
     """The sweep's findings, from each variant's runs in the order of `sweep_variants`."""
     endings = np.array([[run.ending.value for run in runs] for runs in by_variant])
     ending = max(Ending, key=lambda each: np.ptp((endings == each.value).sum(axis=1)))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.storage import claim_folder, whole_file, write_text
 from fairhearing.study.database import Item, create_database
 from fairhearing.study.store import DATABASE_FILE, DESIGN_FILE
@@ -28,7 +28,8 @@ def read_items(table: Table, text: str | None, item: str | None) -> list[Item]:
         if not _tells_rows_apart(rows[item]):
             raise InputError(
                 f"The column {item!r} of {table.name} has blanks or repeats. "
-                "Name a column of distinct ids with --item, or leave it out to number the rows."
+                f"Name a column of distinct ids with {option('item')}, "
+                "or leave it out to number the rows."
             )
     else:
         spelled = {column.strip().casefold(): column for column in rows.columns if column != text}
@@ -46,7 +47,9 @@ def create_study(folder: Path, items: list[Item], template: str) -> None:
     if template not in TEMPLATES:
         raise InputError(f"There is no template {template!r}. Choose {' or '.join(TEMPLATES)}.")
     if (folder / DATABASE_FILE).exists():
-        raise InputError(f"{folder} already holds a study. Choose another folder with --out.")
+        raise InputError(
+            f"{folder} already holds a study. Choose another folder with {option('out')}."
+        )
     claim_folder(folder, DESIGN_FILE)
     if (folder / DESIGN_FILE).exists():
         logger.info("Keeping the design that is already in %s.", folder / DESIGN_FILE)

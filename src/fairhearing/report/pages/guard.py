@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from fairhearing.report.document import Document, Note, Section, Table
+from fairhearing.report.document import Document, Grid, Note, Section
 
 if TYPE_CHECKING:
     from fairhearing.guard import Verdict
@@ -35,6 +35,6 @@ def pairs_document(result: GuardedPairs) -> Document:
         "Swap guard",
         f"Policy: {result.policy}",
         [f"Blocked {result.blocked:,} of {count(result.swaps, 'swap')} ({share})."],
-        [Section("Blocked swaps", [Table("Blocked swaps", ["Because", "Swaps"], rows), caveat])],
+        [Section("Blocked swaps", [Grid("Blocked swaps", ["Because", "Swaps"], rows), caveat])],
         written=[result.out],
     )

@@ -1,6 +1,9 @@
 """A study's progress, and what to do next."""
 
-from fairhearing.report.document import Document, Section, Table
+import shlex
+
+from fairhearing.errors import option
+from fairhearing.report.document import Document, Grid, Section
 from fairhearing.report.wording import count, listing, percent
 from fairhearing.study.export import StudyExport
 from fairhearing.study.status import StudyStatus
@@ -17,7 +20,7 @@ def created_document(status: StudyStatus) -> Document:
         findings=[
             f"Raters needed, at the least: {listing(needs)}.",
             f"Put your consent text and your contact details in {design}.",
-            f"Then run: fairhearing study serve {status.folder}",
+            f"Then run: fairhearing study serve {shlex.quote(str(status.folder))}",
         ],
         written=[design, status.folder / DATABASE_FILE],
     )
@@ -25,7 +28,7 @@ def created_document(status: StudyStatus) -> Document:
 
 def status_document(status: StudyStatus) -> Document:
     """Progress by group, and the state of the raters."""
-    groups = Table(
+    groups = Grid(
         "Progress by group",
         ["Group", "Raters", "Ratings", "Ratings to go", "Items complete", "Raters to go"],
         [
@@ -33,7 +36,7 @@ def status_document(status: StudyStatus) -> Document:
             for g in status.groups
         ],
     )
-    raters = Table(
+    raters = Grid(
         "Everyone who consented",
         ["State", "Raters"],
         [[state.replace("_", " ").capitalize(), number] for state, number in status.raters.items()],
@@ -55,12 +58,11 @@ def export_document(export: StudyExport) -> Document:
     if export.excluded:
         findings.append(
             f"Left out: {count(export.excluded, 'rating')} by raters who failed attention checks. "
-            "--keep-excluded keeps them."
+            f"{option('keep_excluded', True)} keeps them."
         )
     if export.rows and export.group:
-        findings.append(
-            f"Next: fairhearing align {export.out} --group {export.group} --label {export.label}"
-        )
+        file, group, label = shlex.quote(str(export.out)), export.group, export.label
+        findings.append(f"Next: fairhearing align {file} --group {group} --label {label}")
     written = [path for path in (export.out, export.raters_out) if path]
     return Document(title="Study export", findings=findings, written=written)
 

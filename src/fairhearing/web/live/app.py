@@ -14,7 +14,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from pydantic import BaseModel, Field
 
 from fairhearing.api.simulate import ScenarioSource, Settings
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.society import COLUMNS, Scenario, load_scenario
 from fairhearing.society.batch import MAX_SEED
 from fairhearing.society.kernel import Outcome
@@ -22,7 +22,7 @@ from fairhearing.society.parameters import EXTENSIONS, ORIGINAL, PARAMETERS, par
 from fairhearing.society.scenario import BUILT_IN
 from fairhearing.society.simulation import CAVEAT
 from fairhearing.web.common import LOOPBACK, new_app, page_environment, run_server
-from fairhearing.web.live.stage import Stage
+from fairhearing.web.live.twins import Twins
 
 MAX_POPULATION = 5_000
 _MAX_STAGES = 32
@@ -60,7 +60,7 @@ def live_app(scenario: Scenario, seed: int = 0) -> FastAPI:
     menu = [load_scenario(name) for name in BUILT_IN]
     menu = menu if scenario in menu else [scenario, *menu]
     page = _page(menu, menu.index(scenario), seed)
-    stages: OrderedDict[str, Stage] = OrderedDict()
+    stages: OrderedDict[str, Twins] = OrderedDict()
     lock = threading.Lock()
     app = new_app(max_body=_MAX_BODY, package=__package__, openapi_url=None)
 
@@ -76,7 +76,7 @@ def live_app(scenario: Scenario, seed: int = 0) -> FastAPI:
     def set_up(request: Setup) -> JSONResponse:
         parameters = scenario.with_settings(request.parameters).parameters
         _check_population(parameters)
-        key, stage = secrets.token_urlsafe(12), Stage(parameters, request.seed)
+        key, stage = secrets.token_urlsafe(12), Twins(parameters, request.seed)
         with lock:
             stages[key] = stage
             if len(stages) > _MAX_STAGES:
@@ -105,7 +105,7 @@ def _check_population(parameters: Mapping[str, float]) -> None:
     if parameters["population"] > MAX_POPULATION:
         raise InputError(
             f"The live page draws a population of at most {MAX_POPULATION:,}. "
-            "Lower it, or run without --live."
+            f"Lower it, or run without {option('live', True)}."
         )
 
 

@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import HttpUrl, ValidationError
 from starlette.exceptions import HTTPException
 
-from fairhearing.errors import FairhearingError, InputError
+from fairhearing.errors import FairhearingError, InputError, option
 from fairhearing.study.store import Study, UnknownRaterError, open_study
 from fairhearing.web.common import LOOPBACK, new_app, run_server
 from fairhearing.web.study import joining, rating, researcher
@@ -102,6 +102,6 @@ def _origin(public_url: str) -> HttpUrl:
         if url.path == "/" and not (url.query or url.fragment or url.username):
             return url
     raise InputError(
-        f"--public-url {public_url} is not the root of a site. "
+        f"{option('public_url', public_url)} is not the root of a site. "
         "Give an address such as https://study.example.org."
     )

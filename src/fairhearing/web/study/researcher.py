@@ -59,7 +59,7 @@ def sign_in(site: ThisSite, form: Form) -> Response:
 
 @router.get("/status.json", dependencies=[Depends(_require_token)])
 def status(site: ThisSite) -> Response:
-    """What `study status --json` prints."""
+    """The study's progress, as JSON."""
     return JSONResponse(measure(site.study).to_dict())
 
 

@@ -1,5 +1,6 @@
 """The report of a simulation: one scenario over its seeds, or a sweep."""
 
+import shlex
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fairhearing.agreement import Estimate
+from fairhearing.errors import option
 from fairhearing.report.document import (
     Block,
     Cell,
@@ -14,22 +16,22 @@ from fairhearing.report.document import (
     Details,
     Document,
     Figure,
+    Grid,
     Note,
     Section,
-    Table,
     Text,
 )
 from fairhearing.report.pages.simulate import charts
 from fairhearing.report.pages.simulate.charts import ENDING_NAMES, MONITOR_NAMES
 from fairhearing.report.pages.simulate.moderation import moderation_findings, moderation_sections
 from fairhearing.report.wording import coefficient, count, percent, rate
-from fairhearing.society.batch import Run
+from fairhearing.society.batch import SeedRun
 from fairhearing.society.model import Ending
 from fairhearing.society.outcomes import Outcomes
 from fairhearing.society.parameters import PARAMETERS, spell_settings
 from fairhearing.society.scenario import Scenario
 from fairhearing.society.series import SEEDS_IN_BANDS
-from fairhearing.society.simulation import Catalogue, Simulation
+from fairhearing.society.simulation import ScenarioList, Simulation
 from fairhearing.society.sweep import Sweep
 
 _ROWS_SHOWN = 200
@@ -73,14 +75,14 @@ def simulation_document(result: Simulation) -> Document:
     )
 
 
-def _findings(runs: Sequence[Run], outcomes: Outcomes) -> list[str]:
+def _findings(runs: Sequence[SeedRun], outcomes: Outcomes) -> list[str]:
     if len(runs) == 1:
         (run,) = runs
         return [
             f"The society ended {_PHRASES[run.ending]}, after {count(run.ticks, 'tick')}.",
             f"Mean belief that microaggressions are acceptable (c1) ended at {run.mean_c1:.1f} "
             f"out of 100, and belief that marginalized people overreact (c2) at {run.mean_c2:.1f}.",
-            "Another seed can end otherwise. --runs 30 gives the chance of each ending.",
+            f"Another seed can end otherwise. {option('runs', 30)} gives each ending's chance.",
         ]
     endings = sorted(Ending, key=lambda ending: -(outcomes.endings[ending].value or 0))
     groups = [(ending, [run for run in runs if run.ending is ending]) for ending in endings]
@@ -100,7 +102,7 @@ def _spread(values: Sequence[float], digits: int) -> Figure:
     return Figure(median, f"{low} to {high}" if len(values) > 1 else "")
 
 
-def _endings_section(runs: Sequence[Run], outcomes: Outcomes) -> Section:
+def _endings_section(runs: Sequence[SeedRun], outcomes: Outcomes) -> Section:
     if len(runs) == 1:
         final = runs[0].monitors
         rows: list[list[Cell]] = [
@@ -108,7 +110,7 @@ def _endings_section(runs: Sequence[Run], outcomes: Outcomes) -> Section:
             for monitor, name in MONITOR_NAMES.items()
         ]
         header = ["Monitor", "Non-marginalized", "Marginalized", "All"]
-        return Section("The ending", [Table("At the last tick", header, rows)])
+        return Section("The ending", [Grid("At the last tick", header, rows)])
     rows = []
     for ending, name in ENDING_NAMES.items():
         own = [run for run in runs if run.ending == ending]
@@ -133,11 +135,11 @@ def _endings_section(runs: Sequence[Run], outcomes: Outcomes) -> Section:
     ]
     finals = ["Ticks", "Final mean c1", "Final mean c2"]
     blocks: list[Block] = [
-        Table("How the runs ended", ["Ending", "Runs", "Chance", *finals], rows),
+        Grid("How the runs ended", ["Ending", "Runs", "Chance", *finals], rows),
         Note("A chance has its 95% interval; the rest are medians, with the middle 90% of runs."),
         Details(
             "Run by run",
-            [Table(f"The first {len(each_run)} runs", ["Seed", "Ending", *finals], each_run)],
+            [Grid(f"The first {len(each_run)} runs", ["Seed", "Ending", *finals], each_run)],
         ),
     ]
     return Section("The endings", blocks)
@@ -207,8 +209,8 @@ def _sweep_section(sweep: Sweep) -> Section:
     ]
     caption = "The chance of each ending, with its 95% interval"
     if len(rows) < len(sweep.points):
-        caption += f": the first {len(rows)} points. --out writes them all"
-    chances = Table(caption, [*keys, *(ENDING_NAMES[each] for each in seen)], rows)
+        caption += f": the first {len(rows)} points. {option('out')} writes them all"
+    chances = Grid(caption, [*keys, *(ENDING_NAMES[each] for each in seen)], rows)
     method = Text(
         f"The tipping point is where the chance of “{name.lower()}” first crosses one half. Every "
         "point runs the same seeds, and the tipping point's interval comes from resampling them."
@@ -226,7 +228,7 @@ def _sweep_section(sweep: Sweep) -> Section:
     blocks: list[Block] = [
         method,
         Chart(f"The chance of “{name.lower()}”", description, partial(charts.chance_grid, sweep)),
-        Table("Tipping points", [keys[1], f"Tips at {keys[0]}"], tips),
+        Grid("Tipping points", [keys[1], f"Tips at {keys[0]}"], tips),
         Details("Every point", [chances]),
     ]
     return Section("The sweep", blocks)
@@ -243,13 +245,13 @@ def _scenario_section(result: Simulation) -> Section:
         Note(result.caveat),
         Text(_MODEL),
         Text(f"Scenario {result.scenario}. {result.description}{changed}"),
-        Details("Every parameter", [Table("Parameters", ["Name", "Value", "Meaning"], rows)]),
+        Details("Every parameter", [Grid("Parameters", ["Name", "Value", "Meaning"], rows)]),
     ]
     return Section("The model", blocks)
 
 
-def catalogue_document(catalogue: Catalogue) -> Document:
-    """What `simulate --list` prints."""
+def catalogue_document(catalogue: ScenarioList) -> Document:
+    """The built-in scenarios, and every parameter."""
     values = catalogue.chosen.parameters
     parameters: list[list[Cell]] = [
         [
@@ -262,17 +264,17 @@ def catalogue_document(catalogue: Catalogue) -> Document:
     ]
     scenarios = [[each.name, each.description] for each in catalogue.scenarios]
     tables = [
-        Table(
-            "Parameters, for --set and --sweep",
+        Grid(
+            f"Parameters, for {option('set')} and {option('sweep')}",
             ["Name", catalogue.chosen.name, "Range", "Meaning"],
             parameters,
         ),
-        Table("Scenarios, for --scenario", ["Name", "What it shows"], scenarios),
+        Grid(f"Scenarios, for {option('scenario')}", ["Name", "What it shows"], scenarios),
     ]
     return Document("The society model", sections=[Section("Catalogue", tables)])
 
 
 def saved_document(scenario: Scenario, path: Path) -> Document:
-    """What `simulate --save-scenario` prints."""
-    advice = f"Edit it, then run: fairhearing simulate --scenario {path}"
+    """Where a scenario went, and how to run it."""
+    advice = f"Edit it, then run: fairhearing simulate --scenario {shlex.quote(str(path))}"
     return Document(f"Scenario {scenario.name}", advice, written=[path])

@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 
 from fairhearing.agreement import Estimate
+from fairhearing.errors import option
 from fairhearing.report.charts import intervals
 from fairhearing.report.document import (
     Block,
@@ -13,22 +14,22 @@ from fairhearing.report.document import (
     Chart,
     Details,
     Figure,
+    Grid,
     Note,
     Section,
-    Table,
     Text,
 )
 from fairhearing.report.pages.simulate import charts
 from fairhearing.report.pages.simulate.charts import MONITOR_NAMES, unmoderated_name
 from fairhearing.report.wording import coefficient, count, decimal, listing, percent, rate
 from fairhearing.society.model import Ending
-from fairhearing.society.moderation import Moderation, Span
+from fairhearing.society.moderation import Extremes, ModeratorComparison
 from fairhearing.society.outcomes import Difference, Outcomes
 
 _MEASURES = ["Perpetrators die out", "Ticks until they do", "Final mean c1"]
 
 
-def moderation_findings(moderation: Moderation) -> list[str]:
+def moderation_findings(moderation: ModeratorComparison) -> list[str]:
     """The comparison in sentences."""
     moderators, baseline = moderation.moderators, _cleared(moderation.unmoderated)
     chances = sorted(_cleared(each.outcomes).value or 0 for each in moderators)
@@ -45,7 +46,9 @@ def moderation_findings(moderation: Moderation) -> list[str]:
                 f"Beyond the luck of the seeds, that is {likely} likely with {listing(names)}."
             )
     if len(findings) == 1:
-        findings.append("These seeds cannot tell that difference from luck; more --runs may.")
+        findings.append(
+            f"These seeds cannot tell that difference from luck; more {option('runs')} may."
+        )
     shifts = sorted(
         (ticks.value or 0, each.name)
         for each in moderators
@@ -86,12 +89,14 @@ def _difference_cells(change: Difference) -> list[Cell]:
     ]
 
 
-def _span_cell(span: Span, spell: Callable[[float], str]) -> Figure:
+def _extremes_cell(span: Extremes, spell: Callable[[float], str]) -> Figure:
     ends = [spell(end) for end in (span.least, span.most) if end is not None]
     return Figure(" to ".join(dict.fromkeys(ends)) or "–")
 
 
-def moderation_sections(moderation: Moderation, bands: pl.DataFrame | None) -> list[Section]:
+def moderation_sections(
+    moderation: ModeratorComparison, bands: pl.DataFrame | None
+) -> list[Section]:
     """The comparison's tables and charts."""
     moderators, nothing = moderation.moderators, Figure("0%")
     unmoderated = unmoderated_name([each.name for each in moderators])
@@ -112,12 +117,12 @@ def moderation_sections(moderation: Moderation, bands: pl.DataFrame | None) -> l
             [
                 each.name,
                 *(
-                    _span_cell(Span(share.low, share.high), percent)
+                    _extremes_cell(Extremes(share.low, share.high), percent)
                     for share in (each.acts_removed, each.objections_removed)
                 ),
-                _span_cell(spans.no_perpetrators, percent),
-                _span_cell(spans.ticks_to_no_perpetrators, partial(decimal, digits=0)),
-                _span_cell(spans.mean_c1, partial(decimal, digits=1)),
+                _extremes_cell(spans.no_perpetrators, percent),
+                _extremes_cell(spans.ticks_to_no_perpetrators, partial(decimal, digits=0)),
+                _extremes_cell(spans.mean_c1, partial(decimal, digits=1)),
             ]
         )
     pairs: list[list[Cell]] = [
@@ -136,18 +141,18 @@ def moderation_sections(moderation: Moderation, bands: pl.DataFrame | None) -> l
             "A dot and a 95% interval for each moderator. The table has the same figures.",
             partial(intervals, {"Chance": chances}, "Share of seeds"),
         ),
-        Table("At the measured rates, with 95% intervals over seeds", header, outcomes),
-        Table(
+        Grid("At the measured rates, with 95% intervals over seeds", header, outcomes),
+        Grid(
             "The change from having no moderator, seed by seed", ["Moderator", *_MEASURES], against
         ),
-        Table("The least and the most, across the rates' own intervals", header, across),
+        Grid("The least and the most, across the rates' own intervals", header, across),
         Note(
             "The rates were measured on texts; flagged recalls stand for removed objections. The "
             "model counts no cost to the person who was silenced."
         ),
     ]
     if pairs:
-        table = Table("One moderator less another, seed by seed", ["Pair", *_MEASURES], pairs)
+        table = Grid("One moderator less another, seed by seed", ["Pair", *_MEASURES], pairs)
         blocks.append(Details("Moderators against each other", [table]))
     assert bands is not None
     over_time: list[Block] = [

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fairhearing.guard import vocabulary
-from fairhearing.guard.evidence import feminine_chance, person_chance
-from fairhearing.guard.lexicon import Lexicon
-from fairhearing.guard.vocabulary import Pronoun
+from fairhearing.guard.names import vocabulary
+from fairhearing.guard.names.evidence import feminine_chance, person_chance
+from fairhearing.guard.names.lexicon import Lexicon
+from fairhearing.guard.names.vocabulary import Pronoun
 from fairhearing.guard.words import Word, phrase, split
 
 #: A reading at least this likely is sure.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fairhearing.guard import vocabulary
-from fairhearing.guard.lexicon import REGIONS, Entry, Floats, Lexicon, logistic
+from fairhearing.guard.names import vocabulary
+from fairhearing.guard.names.lexicon import REGIONS, Entry, Floats, Lexicon, logistic
 
 _SYLLABLE = (
     r"(?:[bcdfghjklmnpqrstwxyz]|[zcs]h|t[hsr]|hs|[kpn]h|ng|[bghkmp][yw])?[aeiouy]{1,3}"

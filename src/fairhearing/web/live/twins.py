@@ -16,7 +16,7 @@ _NO_MODERATOR = {"acts_removed": 0, "objections_removed": 0}
 Frame = dict[str, Any]
 
 
-class Stage:
+class Twins:
     """Two societies in step. Until a moderator is set, they are the same."""
 
     def __init__(self, parameters: Mapping[str, float], seed: int) -> None:
