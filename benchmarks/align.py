@@ -34,6 +34,7 @@ def invent(ratings: int) -> pl.DataFrame:
     return rows.with_columns(
         *(answers().set(group == about, None).alias(f"label_{about}") for about in GROUPS),
         score=offense.round(3),
+        forum=pl.col("item") % 50,
         text=pl.format("comment {} ", "item").str.pad_end(200, "x"),
     ).sample(fraction=1, shuffle=True, seed=0)
 

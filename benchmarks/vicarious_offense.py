@@ -121,8 +121,8 @@ def panel(path):
     result = align(general, groups=PARTIES["groups"], moderators="panel")
     parties = [group.name for group in result.groups]
 
-    def follows(machine):
-        found = [lean for lean in machine.leanings if lean.follows]
+    def follows(moderator):
+        found = [lean for lean in moderator.leanings if lean.follows]
         others = [lean.b if lean.follows == lean.a else lean.a for lean in found]
         return ", ".join(f"{x.follows} over {y}" for x, y in zip(found, others, strict=True))
 

@@ -87,11 +87,11 @@ def test_align_refuses_another_corpus(run):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"size": 3}, "Raise --size to 4"),
+        ({"size": 3}, "Raise size= to 4"),
         ({"by": "body"}, "over 1,000 cells"),
         ({"by": "nope"}, "no column 'nope'"),
         ({"strata": "all"}, "none, few, half, most"),
-        ({"keywords": "rain"}, "--topic"),
+        ({"keywords": "rain"}, "topics="),
     ],
 )
 def test_a_mistake_is_named_with_its_cure(run, options, message):
@@ -133,7 +133,7 @@ def test_a_search_can_be_capped(corpus):
 
 
 def test_a_search_needs_keywords_that_match():
-    with pytest.raises(InputError, match="give --keywords"):
+    with pytest.raises(InputError, match="give keywords="):
         sample(POSTS)
     with pytest.raises(InputError, match="posts with no keyword: 4"):
         sample(POSTS, keywords="(a+")

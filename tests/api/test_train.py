@@ -53,7 +53,7 @@ def test_the_same_seed_gives_the_same_weights_on_any_threads(decisions, tmp_path
         ({"positive": "spam"}, "0 different comments to flag"),
         ({"label": "comment"}, "same column"),
         ({"split": "verdict"}, "not train, dev or test"),
-        ({"epochs": 3}, "belongs to --finetune"),
+        ({"epochs": 3}, "belongs to finetune="),
     ],
 )
 def test_bad_input_is_named_before_any_folder_is_made(decisions, tmp_path, options, cause):

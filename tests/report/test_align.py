@@ -22,7 +22,7 @@ def test_the_report_leads_with_the_trap_and_is_accessible(rows, page, violations
     page.goto(path.as_uri())
     assert "A consistency trap about Newcomers" in page.locator(".findings li").first.inner_text()
     assert page.get_by_role(
-        "heading", name="Every group says no, and the machines"
+        "heading", name="Every group says no, and the moderators"
     ).first.is_enabled()
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
     assert violations(page) == []

@@ -6,25 +6,23 @@ from os import PathLike
 from pathlib import Path
 from typing import cast
 
-from fairhearing.analysis.align.alignment import Alignment, analyse, topics_by
-from fairhearing.analysis.align.machine_flags import ROLE_PLAY_QUESTION, ask_machines
-from fairhearing.analysis.align.ratings import Ratings
+from fairhearing.analysis.align.alignment import Alignment, Plan, analyse
+from fairhearing.analysis.align.flags import ROLE_PLAY_QUESTION, Asked, ask_moderators
 from fairhearing.analysis.align.reading.files import read_ratings
 from fairhearing.analysis.align.reading.layout import (
     MIN_RATERS,
     Files,
     Layout,
-    find_group,
     listed,
     parse_codes,
 )
-from fairhearing.analysis.align.verdicts import METHODS, Method, reach_verdicts
-from fairhearing.errors import InputError
+from fairhearing.analysis.align.verdicts import Method
+from fairhearing.errors import option, require_counts
 from fairhearing.moderators import Moderator, load_moderators
 from fairhearing.moderators.loading import Specs
 from fairhearing.runs import open_run
 from fairhearing.tables import Source, check_outputs, write_table
-from fairhearing.tables.ratings import RatingsFile, open_ratings
+from fairhearing.tables.ratings import open_ratings
 from fairhearing.text.topics import Topics, parse_topics
 
 Names = str | Sequence[str]
@@ -80,22 +78,25 @@ def align(
     `moderators` are scored now, those of the folder `run` are looked up, and `predictors` are chat
     models that answer as each group about each other. The other options are those of the command.
     """
-    if method not in METHODS:
-        raise InputError(f"There is no method {method!r}. Choose {' or '.join(METHODS)}.")
-    if shuffles < 0 or min_raters < 1:
-        raise InputError("`shuffles` must be 0 or more, and `min_raters` 1 or more.")
-
-    def joined(table: Source | None) -> RatingsFile | None:
-        return None if table is None else open_ratings(table, encoding=encoding)
-
-    ratings_file = open_ratings(source, encoding=encoding, sheet=sheet)
-    files = Files(ratings_file, joined(raters), joined(items), joined(predictions))
+    require_counts(min_raters=min_raters)
+    plan = Plan(cast(Method, method), gold, shuffles, seed, listed(by), parse_topics(topics))
+    joined = [
+        None if t is None else open_ratings(t, encoding=encoding)
+        for t in (raters, items, predictions)
+    ]
+    files = Files(open_ratings(source, encoding=encoding, sheet=sheet), *joined)
     audit = open_run(run) if run else None
-    inputs = [source, raters, items, predictions, *(audit.folder.iterdir() if audit else ())]
-    check_outputs(tables={"--labels-out": labels_out}, others={"--report": report}, inputs=inputs)
-    scorers, players = _load(moderators, threads), _load(predictors, threads)
-    worded_topics = parse_topics(topics)
-
+    check_outputs(
+        tables={option("labels_out"): labels_out},
+        others={option("report"): report},
+        inputs=[source, raters, items, predictions, *(audit.folder.iterdir() if audit else ())],
+    )
+    asked = Asked(
+        audit,
+        _load(moderators, threads),
+        _load(predictors, threads),
+        question or ROLE_PLAY_QUESTION,
+    )
     layout = Layout(
         item=item if item is None or isinstance(item, str) else ",".join(item),
         rater=rater,
@@ -113,23 +114,11 @@ def align(
         items_id=items_id,
         raters_id=raters_id,
         predictions_group=listed(predictions_group),
-        item_columns=[*listed(by), *(name for m in [*scorers, *players] for name in m.columns)],
+        item_columns=[*plan.by, *asked.columns],
     )
     ratings = read_ratings(files, layout)
-    gold = _gold_group(ratings, gold, required=labels_out is not None)
-    subsets = list(topics_by(ratings.items, listed(by)))
-    subsets += [("topic", t.name, t.matches(ratings.items.texts).to_numpy()) for t in worded_topics]
-    machines = ask_machines(ratings, scorers, audit, players, question or ROLE_PLAY_QUESTION)
-    result = analyse(
-        ratings,
-        reach_verdicts(ratings, cast(Method, method), machines.moderators, machines.role_play),
-        method=cast(Method, method),
-        topics=subsets,
-        gold=gold,
-        shuffles=shuffles,
-        seed=seed,
-        missing=machines.missing,
-    )
+    plan = plan.with_gold(list(ratings.own), needed=labels_out is not None)
+    result = analyse(ratings, ask_moderators(ratings, asked), plan)
 
     if labels_out and result.labels is not None:
         write_table(result.labels, labels_out)
@@ -143,14 +132,3 @@ def align(
 
 def _load(specs: Specs, threads: int | None) -> list[Moderator]:
     return load_moderators(specs, threads=threads) if specs else []
-
-
-def _gold_group(ratings: Ratings, named: str | None, *, required: bool) -> str | None:
-    groups = list(ratings.own)
-    if named:
-        return find_group(named, groups, "--gold")
-    if required and len(groups) > 1:
-        raise InputError(
-            f"Whose verdicts should --labels-out write? Name one with --gold: {', '.join(groups)}."
-        )
-    return groups[0] if required else None

@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.report.pages.compare import comparison_document
 from fairhearing.report.render.html import write_report
 from fairhearing.storage import as_path
@@ -48,7 +48,7 @@ def compare(
         raise InputError(f"There is no file of word vectors at {vector_file}. Check the path.")
     table = open_table(source, encoding=encoding, sheet=sheet)
     inputs = (table, vector_file)
-    check_outputs(others={"--report": report}, inputs=inputs)
+    check_outputs(others={option("report"): report}, inputs=inputs)
     corpus = read_corpus(
         table, text=text, label=label, group=group, folds=folds, sample=sample, seed=seed
     )

@@ -11,7 +11,7 @@ from fairhearing.analysis.explain.corpus import FileExplanation
 from fairhearing.analysis.explain.sample import judge_by_class, judge_by_moderator, summarise
 from fairhearing.analysis.explain.verdicts import ClassExplainer, choose_method
 from fairhearing.api.explain_input import as_comment, read_sample, read_themes
-from fairhearing.errors import InputError, require_counts
+from fairhearing.errors import InputError, option, require_counts
 from fairhearing.moderators import Moderator, load_moderators
 from fairhearing.moderators.loading import Specs
 from fairhearing.report.pages.explain import explanation_document
@@ -65,14 +65,22 @@ def explain(
     method = choose_method(method, name, moderated=bool(judges))
     inputs = [theme_file, source if comment is None else None]
     if out and Path(out).suffix.lower() in (".html", ".htm"):
-        raise InputError(f"--out takes a table of occurrences. For a page, write --report {out}.")
-    check_outputs(tables={"--out": out}, others={"--report": report}, inputs=inputs)
+        raise InputError(
+            f"{option('out')} takes a table of occurrences. For a page, write "
+            f"{option('report', fspath(out))}."
+        )
+    check_outputs(tables={option("out"): out}, others={option("report"): report}, inputs=inputs)
 
     result: CommentExplanation | FileExplanation
     if comment is not None:
         _refuse(
-            {"--guidelines": guidelines, "--label": label, "--out": out, "--no-text": not show_text}
-            | {"--text": text, "--encoding": encoding, "--sheet": sheet},
+            {
+                option("guidelines"): guidelines,
+                option("label"): label,
+                option("out"): out,
+                option("show_text", False): not show_text,
+            }
+            | {option("text"): text, option("encoding"): encoding, option("sheet"): sheet},
             "is for a file of comments, and no file has the name that you gave. Check the path, "
             "or leave it out.",
         )
@@ -81,13 +89,16 @@ def explain(
         if notice:
             result = _with_notice(result)
     else:
-        _refuse({"--notice": notice}, "is for one comment. Give its text in place of the file.")
+        _refuse(
+            {option("notice"): notice}, "is for one comment. Give its text in place of the file."
+        )
         require_counts(top=top, sample=sample, per_class=per_class)
         if judges:
             _check_one(judges)
             _refuse(
-                {"--guidelines": guidelines, "--label": label, "--model": model},
-                "is about acts and recalls, and -m about a moderator's flags. Leave one out.",
+                {option("guidelines"): guidelines, option("label"): label, option("model"): model},
+                f"is about acts and recalls, and {option('moderators')} about a moderator's "
+                "flags. Leave one out.",
             )
         table = open_table(source, encoding=encoding, sheet=sheet)
         rows = read_sample(table, text, label, sample, seed)
@@ -100,7 +111,7 @@ def explain(
         if out:
             write_table(result.occurrences, out, inputs=inputs)
     if guidelines and not report:
-        logger.info("To save this draft as a page, add --report guidelines.html.")
+        logger.info("To save this draft as a page, add %s.", option("report", "guidelines.html"))
     if report:
         page = explanation_document(result, guidelines=guidelines)
         write_report(page, report, show_text=show_text, inputs=inputs)
@@ -126,7 +137,9 @@ def _with_notice(result: CommentExplanation) -> CommentExplanation:
         logger.info("No moderator flagged this comment, so there is no notice to send.")
     else:
         logger.info(
-            "There is no notice to send: %s. Name what flagged the comment with -m.", chance
+            "There is no notice to send: %s. Name what flagged the comment with %s.",
+            chance,
+            option("moderators"),
         )
     return replace(result, notice=draft)
 
@@ -141,5 +154,5 @@ def _check_one(moderators: Sequence[Moderator]) -> None:
     if len(moderators) > 1:
         raise InputError(
             f"A file is explained for one moderator at a time, and these are {len(moderators)}. "
-            "Name one, as in -m panel:tcc."
+            f"Name one, as in {option('moderators', 'panel:tcc')}."
         )

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from fairhearing.analysis.explain.sample import Sample
-from fairhearing.errors import InputError
+from fairhearing.analysis.explain.sample import SampledComments
+from fairhearing.errors import InputError, option
 from fairhearing.speech import CLASSES
 from fairhearing.speech.themes import Theme, built_in_themes
 from fairhearing.tables import (
@@ -52,7 +52,9 @@ def as_comment(source: Source, *, literal: bool) -> str | None:
     """
     if not isinstance(source, str):
         if literal:
-            raise InputError("literal=True explains one comment. Give it as a string.")
+            raise InputError(
+                f"{option('literal', True)} explains one comment. Give it as a string."
+            )
         return None
     if not literal and len(source) <= _LONGEST_PATH:
         # Unlike pathlib's, this test does not raise for a comment that no path could be.
@@ -79,12 +81,15 @@ def _refuse_missing_file(name: str) -> None:
     if close or _LIKE_A_FILE.fullmatch(name):
         cure = f"Did you mean {close[0]}?" if close else "Check the path."
         raise InputError(
-            f"There is no file {shown(name, 200)}. {cure} If it is a comment, add --literal."
+            f"There is no file {shown(name, 200)}. {cure} If it is a comment, add "
+            f"{option('literal', True)}."
         )
     logger.info("No file is named %s, so it is explained as a comment.", shown(name))
 
 
-def read_sample(table: Table, text: str | None, label: str | None, size: int, seed: int) -> Sample:
+def read_sample(
+    table: Table, text: str | None, label: str | None, size: int, seed: int
+) -> SampledComments:
     """A seeded sample of a table's comments, in one pass and in bounded memory."""
     column = table.text_column(text)
     label = label and table.column(label)
@@ -109,14 +114,14 @@ def read_sample(table: Table, text: str | None, label: str | None, size: int, se
     if not comments and label:
         raise InputError(
             f"No comment in {table.name} has act, recall or neither in the column {shown(label)}. "
-            "Name another with --label, or leave it out to use the model's classes."
+            f"Name another with {option('label')}, or leave it out to use the model's classes."
         )
     if not comments:
         raise InputError(
             f"The column {shown(column)} of {table.name} holds no comment of up to "
-            f"{LONGEST_IN_FILE:,} characters. Name another with --text."
+            f"{LONGEST_IN_FILE:,} characters. Name another with {option('text')}."
         )
-    return Sample(table.name, reservoir.rows(), label, comments, dict(skipped))
+    return SampledComments(table.name, reservoir.rows(), label, comments, dict(skipped))
 
 
 def read_themes(theme: Topics | None, theme_file: Source | None) -> Sequence[Theme]:

@@ -9,7 +9,7 @@ from fairhearing.analysis.align.reading.layout import listed
 from fairhearing.analysis.sample.by_search import sample_search
 from fairhearing.analysis.sample.drawing import STRATA, Sample
 from fairhearing.analysis.sample.from_run import sample_run
-from fairhearing.errors import InputError, require_counts
+from fairhearing.errors import InputError, option, require_counts
 from fairhearing.runs import open_run
 from fairhearing.storage import as_path
 from fairhearing.tables import Source, check_table_output, open_table, read_text, write_table
@@ -54,8 +54,8 @@ def sample(
     if isinstance(source, str | PathLike) and as_path(source).is_dir():
         if words or community or text:
             raise InputError(
-                "--keywords, --community and --text search a file of posts. For a run folder, "
-                "use --topic NAME=WORD,WORD or --by COL."
+                f"{option('keywords')}, {option('community')} and {option('text')} search a file "
+                f"of posts. For a run folder, use {option('topics')} or {option('by')}."
             )
         run = open_run(source)
         inputs = [*filter(Path.is_file, run.folder.rglob("*")), run.manifest.input]
@@ -73,8 +73,8 @@ def sample(
         table = open_table(source, encoding=encoding, sheet=sheet)
         if not words or strata or topics:
             raise InputError(
-                f"To search {table.name}, give --keywords. To sample by stratum or topic, name "
-                "the folder that `fairhearing audit` wrote."
+                f"To search {table.name}, give {option('keywords')}. To sample by stratum or "
+                "topic, name the folder that `fairhearing audit` wrote."
             )
         if out:
             check_table_output(out, inputs=[table, keywords_file])

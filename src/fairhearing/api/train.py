@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.models.head_folder import read_head
 from fairhearing.models.manifest import MANIFEST
 from fairhearing.moderators import other_language_share
@@ -70,17 +70,25 @@ def train(
         k: v for k, v in (given | {"folds": folds}).items() if v is not None
     }
     if schedule and finetune is None:
-        flag = next(iter(schedule)).replace("_", "-")
-        raise InputError(f"--{flag} belongs to --finetune MODEL. Add that, or leave it out.")
+        raise InputError(
+            f"{option(next(iter(schedule)))} belongs to {option('finetune')}. Add that, or leave "
+            "it out."
+        )
     if finetune is not None and (split or from_scratch):
-        raise InputError("--finetune takes neither --split nor --from-scratch. Leave it out.")
+        raise InputError(
+            f"{option('finetune')} takes neither {option('split')} nor {option('from_scratch')}. "
+            "Leave it out."
+        )
 
     table = open_table(source, encoding=encoding, sheet=sheet)
     named = {"label": label, "part": split, "group": group}
     columns = {"text": table.text_column(text)}
     columns |= {role: table.column(name) for role, name in named.items() if name}
     if columns["text"] == columns["label"]:
-        raise InputError("The text and the label are the same column. Check --text and --label.")
+        raise InputError(
+            f"The text and the label are the same column. Check {option('text')} and "
+            f"{option('label')}."
+        )
     rows = _labelled_rows(table, columns, seed)
     if finetune is None or positive is not None:
         rows = rows.with_columns(label=_flags(rows["label"].alias(columns["label"]), positive))
@@ -107,8 +115,9 @@ def _train_head(
     if (share := other_language_share(rows["text"]).value) and share >= WARNING_SHARE:
         logger.warning(
             "About %.0f%% of the comments are not in English, which is all that the encoder reads. "
-            "--finetune with a multilingual model may do better.",
+            "%s with a multilingual model may do better.",
             100 * share,
+            option("finetune"),
         )
     start = [] if from_scratch else [read_head(panel.FOLDER / name)[0] for name in panel.MEMBERS]
     return train_head(rows, claim_folder(out, MANIFEST), start=start, seed=seed, threads=threads)
@@ -127,7 +136,8 @@ def _labelled_rows(table: Table, columns: dict[str, str], seed: int) -> pl.DataF
         kept.add(rows, seeded_keys(rows["row"].to_numpy(), seed))
     if not usable:
         raise InputError(
-            f"No row of {table.name} has both a comment and a label. Check --text and --label."
+            f"No row of {table.name} has both a comment and a label. Check {option('text')} and "
+            f"{option('label')}."
         )
     if usable < read:
         logger.info(
@@ -145,6 +155,8 @@ def _flags(labels: pl.Series, positive: str | None) -> pl.Series:
     names = labels.unique().sort().to_list()
     if positive is None and all(is_harmful(name) or is_harmless(name) for name in names):
         harmful = [name for name in names if is_harmful(name)]
-        logger.info("Learning to flag: %s. --positive chooses other labels.", ", ".join(harmful))
+        logger.info(
+            "Learning to flag: %s. %s chooses other labels.", ", ".join(harmful), option("positive")
+        )
         return labels.is_in(harmful)
     return as_binary(labels, positive=positive)

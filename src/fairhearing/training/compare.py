@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fairhearing.agreement import ClassFigures, Estimate, class_quality, resample
-from fairhearing.errors import InputError, ModelError, require_extra
+from fairhearing.errors import InputError, ModelError, option, require_extra
 from fairhearing.results import UNLISTED, Result
 from fairhearing.tables.names import fold, shown
 from fairhearing.training.compare_corpus import Corpus
@@ -130,8 +130,8 @@ def _encoder_row(corpus: Corpus, weights: str, tuning: Tuning, seed: int) -> Lab
         return str(error)
     logger.info(
         "Fine-tuning %s once for each of %d folds, which can take hours without a GPU. "
-        "--model, --sample and --epochs shorten it.",
-        *(weights, len(corpus.folds)),
+        "%s, %s and %s shorten it.",
+        *(weights, len(corpus.folds), *map(option, ("models", "sample", "epochs"))),
     )
     try:
         predicted = encoder_predictions(corpus, weights, tuning, seed)

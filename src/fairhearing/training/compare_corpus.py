@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables import Table, as_labels, as_text, seeded_keys, skip_reasons
 from fairhearing.tables.names import shown
 from fairhearing.training.folds import Rows, grouped_folds, related
@@ -61,7 +61,8 @@ def read_corpus(
     if not 2 <= len(set(labels)) <= MAX_CLASSES:
         raise InputError(
             f"A comparison needs from 2 to {MAX_CLASSES} different labels, and the column "
-            f"{shown(columns['label'])} holds {len(set(labels)):,}. Name another with --label."
+            f"{shown(columns['label'])} holds {len(set(labels)):,}. Name another with "
+            f"{option('label')}."
         )
     cut = grouped_folds(labels, groups, folds, seed)
     return Corpus(usable["text"].to_list(), np.array(labels), groups, cut, skipped)

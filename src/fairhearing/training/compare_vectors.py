@@ -14,7 +14,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from fairhearing.errors import InputError, ModelError
+from fairhearing.errors import InputError, ModelError, option
 from fairhearing.models.hub import hub_file
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,8 @@ def hub_glove() -> Path:
         return hub_file("stanfordnlp/glove", "glove.6B.zip")
     except ModelError as error:
         raise ModelError(
-            "GloVe could not be had from the Hugging Face hub. Name a file with --vectors."
+            "GloVe could not be had from the Hugging Face hub. Name a file with "
+            f"{option('vectors')}."
         ) from error
 
 

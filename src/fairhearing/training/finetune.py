@@ -1,4 +1,4 @@
-"""`train --finetune`: any encoder, any labels, exported to run without PyTorch.
+"""Fine-tuning: any encoder, any labels, exported to run without PyTorch.
 
 The defaults are those of Gunturi et al.: an 80/20 split, 5 folds, batches of 16, and 8 epochs of
 AdamW at 2e-5.

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables.names import shown
 
 Rows = NDArray[np.int64]
@@ -46,6 +46,6 @@ def grouped_folds(
     if any(len(test) == 0 or len(set(classes[train])) < len(spread) for train, test in cut):
         raise InputError(
             "The groups are too uneven for every fold to train on every label. "
-            "Ask for fewer folds, or choose a finer --group."
+            f"Ask for fewer folds, or choose a finer {option('group')}."
         )
     return cut

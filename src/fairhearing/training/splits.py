@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables import as_labels, seeded_keys
 from fairhearing.tables.values import refuse
 
@@ -22,7 +22,12 @@ _PART_NAMES = {
 def as_parts(series: pl.Series) -> pl.Series:
     """A column that names each row's part, in its usual spellings."""
     parts = as_labels(series).replace_strict(_PART_NAMES, default=None, return_dtype=pl.String)
-    refuse(series, parts.is_null(), "which is not train, dev or test", "Mend it, or drop --split.")
+    refuse(
+        series,
+        parts.is_null(),
+        "which is not train, dev or test",
+        f"Mend it, or drop {option('split')}.",
+    )
     return parts
 
 
@@ -64,6 +69,6 @@ def _require_both_classes(rows: pl.DataFrame, least: int, where: str) -> None:
     if min(flagged, len(rows) - flagged) < least:
         raise InputError(
             f"{where} has {flagged:,} different comments to flag and {len(rows) - flagged:,} to "
-            f"leave, and training needs at least {least} of each. Add examples, and check --label "
-            "and --positive."
+            f"leave, and training needs at least {least} of each. Add examples, and check "
+            f"{option('label')} and {option('positive')}."
         )

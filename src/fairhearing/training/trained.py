@@ -18,7 +18,7 @@ from fairhearing.training.states import encode
 
 
 @dataclass(frozen=True)
-class Part(Result):
+class PartSize(Result):
     """How many comments a part holds, and how many of them are to be flagged."""
 
     comments: int
@@ -31,7 +31,7 @@ class Trained(Result):
 
     folder: Path
     threshold: float
-    parts: dict[str, Part]
+    parts: dict[str, PartSize]
     test: Quality
 
 
@@ -52,7 +52,7 @@ def train_head(
     scores = head_scores([fitted.head], test["text"].to_list(), threads)[:, 0]
     quality = binary_quality(test["label"].to_numpy(), scores, fitted.threshold)
     sizes = {part: rows.filter(part=part)["label"] for part in PARTS}
-    parts = {part: Part(len(labels), int(labels.sum())) for part, labels in sizes.items()}
+    parts = {part: PartSize(len(labels), int(labels.sum())) for part, labels in sizes.items()}
     result = Trained(folder, fitted.threshold, parts, quality)
     summary = result.to_dict()
     del summary["test"]["calibration"]

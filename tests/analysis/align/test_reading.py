@@ -46,15 +46,15 @@ def test_numbered_classes_are_read_on_request(rows):
     assert align(relabelled(rows, "2", "4"), nominal=True).classes == ("2", "4")
 
 
-def test_a_cut_that_nothing_meets_is_pointed_out(rows, caplog):
-    align(relabelled(rows, "fine", "rude"), positive="rud")
-    assert "No answer meets --positive rud" in caplog.text
+def test_a_cut_that_nothing_meets_is_refused(rows):
+    with pytest.raises(InputError, match=r"'rud'.*'rude', 'fine'"):
+        align(relabelled(rows, "fine", "rude"), positive="rud")
 
 
 @pytest.mark.parametrize("predicted", ["label", pl.lit("1")])
 def test_minus_one_beside_zero_needs_explaining(rows, predicted):
     rows = rows.with_columns(A_rude=pl.when(group="B").then(predicted).otherwise(pl.lit("-1")))
-    with pytest.raises(InputError, match="--missing"):
+    with pytest.raises(InputError, match="missing=.-1."):
         align(rows, vicarious="{about}_rude")
     found = align(rows, vicarious="{about}_rude", missing="-1").vicarious
     assert [(p.by, p.about) for p in found] == [("B", "A")]
@@ -164,17 +164,17 @@ def test_files_of_raters_items_and_predicted_rates_are_joined(rows):
     [
         ({"label": "nope"}, "no column 'nope'"),
         ({"vicarious": "label"}, "needs {about}"),
-        ({"vicarious": "{about}_x"}, "--codes"),
+        ({"vicarious": "{about}_x"}, "codes="),
         ({"groups": "label", "label": "label"}, "one row an item"),
         ({"groups": "label", "vicarious": "{about}"}, "needs {by}"),
-        ({"min_raters": 4}, "--min-raters"),
+        ({"min_raters": 4}, "min_raters="),
         ({"gold": "C"}, "the groups are: A, B"),
         ({"codes": "A"}, "Democrat=DEM"),
         ({"method": "vote"}, "dawid-skene"),
-        ({"raters": [{"id": "x", "group": "A"}]}, "--raters-id"),
-        ({"items": [{"key": "x", "text": "A"}]}, "--items-id"),
-        ({"predictions": [{"item": "x"}]}, "needs --vicarious"),
-        ({"moderators": "python:builtins:len"}, "--text"),
+        ({"raters": [{"id": "x", "group": "A"}]}, "raters_id="),
+        ({"items": [{"key": "x", "text": "A"}]}, "items_id="),
+        ({"predictions": [{"item": "x"}]}, "needs vicarious="),
+        ({"moderators": "python:builtins:len"}, "text="),
     ],
 )
 def test_a_mistake_is_named_with_its_cure(rows, options, message):

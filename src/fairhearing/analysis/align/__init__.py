@@ -1,1 +1,1 @@
-"""From ratings to findings: groups against each other, their predictions, and machines."""
+"""From ratings to findings: groups against each other, their predictions, and moderators."""

@@ -1,4 +1,4 @@
-"""The table of verdicts that every analysis reads: groups, their predictions, and machines."""
+"""The table of verdicts that every analysis reads: groups, their predictions, and moderators."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,8 @@ Codes = NDArray[np.int8]
 
 NO_VERDICT = -1
 YES = 1
-MACHINE_MAJORITY = "machine majority"
+#: The name under which the majority of several moderators stands among them.
+MAJORITY = "machine majority"
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Verdicts:
     predicted: Mapping[tuple[str, str], Votes]
     weights: Floats | None = None
     #: Each moderator's flags and, when there are several, their majority's.
-    machines: Mapping[str, Codes] = field(default_factory=dict)
+    moderators: Mapping[str, Codes] = field(default_factory=dict)
     #: A chat model's answers, under (model, the group it speaks as, the group it speaks about).
     role_play: Mapping[tuple[str, str, str], Codes] = field(default_factory=dict)
 
@@ -70,9 +71,9 @@ class Verdicts:
         return len(next(iter(self.own.values())).verdict)
 
     @property
-    def machine_verdict(self) -> Codes | None:
+    def joint_verdict(self) -> Codes | None:
         """The moderators' joint verdict: their majority's, or the only one's."""
-        return self.machines.get(MACHINE_MAJORITY, next(iter(self.machines.values()), None))
+        return self.moderators.get(MAJORITY, next(iter(self.moderators.values()), None))
 
     def about(self, items: Mask) -> "Verdicts":
         """The verdicts on the marked items."""
@@ -83,7 +84,7 @@ class Verdicts:
             {group: votes.about(items) for group, votes in self.own.items()},
             {pair: votes.about(items) for pair, votes in self.predicted.items()},
             None if self.weights is None else self.weights[items],
-            {name: flags[items] for name, flags in self.machines.items()},
+            {name: flags[items] for name, flags in self.moderators.items()},
             {key: flags[items] for key, flags in self.role_play.items()},
         )
 
@@ -94,7 +95,7 @@ def reach_verdicts(
     moderators: Mapping[str, Codes],
     role_play: Mapping[tuple[str, str, str], Codes],
 ) -> Verdicts:
-    """Count each group's answers, and set the machines' flags beside them."""
+    """Count each group's answers, and set the moderators' flags beside them."""
 
     def vote(answers: Answers) -> Votes:
         counts = tally(answers, len(ratings.classes), len(ratings.items))
@@ -103,7 +104,7 @@ def reach_verdicts(
             answers, counts, leader(class_probabilities(answers, counts) if modelled else counts)
         )
 
-    majority = {MACHINE_MAJORITY: majority_of(moderators.values())} if len(moderators) > 1 else {}
+    majority = {MAJORITY: majority_of(moderators.values())} if len(moderators) > 1 else {}
     return Verdicts(
         ratings.classes,
         ratings.binary,

@@ -87,7 +87,7 @@ def judge_prediction(by: str, about: str, verdicts: Verdicts) -> Prediction:
 
 
 def judge_role_play(model: str, by: str, about: str, verdicts: Verdicts) -> RolePlay:
-    """Set a model's answers against the group, the people who predicted it, and the machines."""
+    """Set a model's answers against the group, the people who predicted it, and the moderators."""
     answers, own = verdicts.role_play[model, by, about], verdicts.own[about].verdict
 
     def kappa_with(other: Codes | None) -> Estimate | None:
@@ -106,7 +106,7 @@ def judge_role_play(model: str, by: str, about: str, verdicts: Verdicts) -> Role
         bias,
         _DIRECTIONS[sign_beyond_noise(bias)],
         kappa_with(people.verdict if people else None),
-        kappa_with(verdicts.machine_verdict),
+        kappa_with(verdicts.joint_verdict),
     )
 
 

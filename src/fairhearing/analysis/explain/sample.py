@@ -22,7 +22,7 @@ _ROWS_A_STEP = 64
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampledComments:
     """Comments in a random order, so that any first few of them are a sample too."""
 
     source: str
@@ -45,7 +45,7 @@ class Judged:
     unscored: int = 0
 
 
-def judge_by_class(sample: Sample, explainer: ClassExplainer, per_class: int) -> Judged:
+def judge_by_class(sample: SampledComments, explainer: ClassExplainer, per_class: int) -> Judged:
     """Explain up to `per_class` comments of each class, by the file's labels or the model's."""
     classifier, rows = explainer.classifier, sample.rows
     if sample.label is None:
@@ -66,7 +66,7 @@ def judge_by_class(sample: Sample, explainer: ClassExplainer, per_class: int) ->
     return Judged(classifier.name, explainer.method, classifier.measured, texts, explained)
 
 
-def judge_by_moderator(sample: Sample, moderator: Moderator, per_class: int) -> Judged:
+def judge_by_moderator(sample: SampledComments, moderator: Moderator, per_class: int) -> Judged:
     """Explain up to `per_class` of the comments that a moderator flags, and of those it passes."""
     (scores,) = score_texts([moderator], sample.rows["text"].to_list())
     verdicts = np.where(scores.values >= moderator.threshold, FLAGGED, PASSED)
@@ -83,7 +83,9 @@ def judge_by_moderator(sample: Sample, moderator: Moderator, per_class: int) -> 
     return Judged(moderator.name, DELETION, {}, texts, explained, sample.rows.height - rows.height)
 
 
-def summarise(sample: Sample, judged: Judged, themes: Sequence[Theme], top: int) -> FileExplanation:
+def summarise(
+    sample: SampledComments, judged: Judged, themes: Sequence[Theme], top: int
+) -> FileExplanation:
     """Total the explained comments by word, theme, signature and kind."""
     occurrences = corpus.find_occurrences(judged.explained, themes)
     explained = Counter(comment.verdict for comment in judged.explained)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fairhearing.analysis.explain.deletion import Attribution, Deletions, delete_words
 from fairhearing.analysis.explain.gradients import Completeness, Gradients
-from fairhearing.errors import InputError, has_extra
+from fairhearing.errors import InputError, has_extra, option
 from fairhearing.moderators import Moderator, score_texts
 from fairhearing.speech import SpeechClassifier
 from fairhearing.speech.classifier import BUILT_IN
@@ -39,8 +39,8 @@ def choose_method(method: str | None, model: str, *, moderated: bool) -> str:
         raise InputError(f"There is no method {method!r}. Choose gradients or deletion.")
     if method == GRADIENTS and not has_gradients:
         raise InputError(
-            "Gradients can be taken only of acts and acts:small, named with --model. "
-            "Use --method deletion for a moderator or a model folder."
+            f"Gradients can be taken only of acts and acts:small, named with {option('model')}. "
+            f"Use {option('method', 'deletion')} for a moderator or a model folder."
         )
     return method
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fairhearing import progress
 from fairhearing.analysis.sample.drawing import Matcher, Sample, draw, matched, pick_rows
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables import Table, add_columns, as_text, skip_reasons
 from fairhearing.tables.names import fold, quoted
 
@@ -60,7 +60,9 @@ def sample_search(
         raise InputError(f"{table.name} has a header but no posts. Export it again.")
     if drawn is None:
         reasons = "; ".join(f"{reason}: {number:,}" for reason, number in (+left_out).items())
-        raise InputError(f"No post of {table.name} matches ({reasons}). Try other --keywords.")
+        raise InputError(
+            f"No post of {table.name} matches ({reasons}). Try other {option('keywords')}."
+        )
     rows = pick_rows(
         drawn.row_numbers, ((numbers, _held(rows)) for numbers, rows in _numbered(table, None))
     )
@@ -109,8 +111,8 @@ def _community_column(table: Table, name: str | None) -> str:
     if column := table.column(name) if name else next(usual, None):
         return column
     raise InputError(
-        f"Which column of {table.name} holds the community? Name it with --community-column. "
-        f"Its columns are {quoted(table.columns)}."
+        f"Which column of {table.name} holds the community? Name it with "
+        f"{option('community_column')}. Its columns are {quoted(table.columns)}."
     )
 
 

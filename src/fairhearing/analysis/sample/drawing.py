@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.results import UNLISTED, Result
 from fairhearing.tables import seeded_keys
 from fairhearing.tables.categories import Categories
@@ -134,7 +134,8 @@ def allocate(sizes: Sequence[int], total: int) -> list[int]:
     if total < len(sizes):
         raise InputError(
             f"The comments fall into {len(sizes):,} cells, and each needs one comment or more for "
-            f"the weights to hold. Raise --size to {len(sizes)}, or sample by fewer columns."
+            f"the weights to hold. Raise {option('size')} to {len(sizes)}, or sample by fewer "
+            "columns."
         )
     quotas = [0] * len(sizes)
     for done, cell in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):

@@ -18,7 +18,7 @@ from fairhearing.analysis.sample.drawing import (
     pick_rows,
     strata_of,
 )
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.runs import Run
 from fairhearing.tables import add_columns, as_text
 from fairhearing.tables.names import find_column
@@ -63,7 +63,7 @@ def sample_run(
     if drawn is None:
         raise InputError(
             f"{run.folder} has no scored comment in the strata {', '.join(strata)}. "
-            "Leave out --strata, or finish the audit."
+            f"Leave out {option('strata')}, or finish the audit."
         )
     if left_out["comments in other strata"]:
         logger.warning("The weights stand for the strata drawn, and not for the whole corpus.")

@@ -10,9 +10,9 @@ from fairhearing.report.document import (
     Chart,
     Document,
     Figure,
+    Grid,
     Note,
     Section,
-    Table,
     Text,
 )
 from fairhearing.report.wording import coefficient, count, listing, percent
@@ -33,7 +33,7 @@ def comparison_document(comparison: Comparison) -> Document:
             "Each text is labelled by a model that was trained on the other folds. Precision, "
             "recall and F1 are means over the classes."
         ),
-        Table(
+        Grid(
             "Quality on unseen texts, with 95% intervals",
             ["Model", "Precision", "Recall", "F1", "Accuracy"],
             [[model.name, *_figures(model)] for model in comparison.models],
@@ -49,7 +49,7 @@ def comparison_document(comparison: Comparison) -> Document:
             "can learn a corpus's quirks, so test it on posts from elsewhere too."
         ),
     ]
-    by_class = Table(
+    by_class = Grid(
         "F1 for each label",
         ["Model", *(f"{label} ({size:,})" for label, size in comparison.labels.items())],
         [[m.name, *(coefficient(c.f1, _DIGITS) for c in m.classes.values())] for m in ran],

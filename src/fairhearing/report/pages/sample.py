@@ -1,7 +1,7 @@
 """What `sample` says about the comments that it drew."""
 
 from fairhearing.analysis.sample.drawing import Sample
-from fairhearing.report.document import Block, Cell, Document, Figure, Note, Section, Table
+from fairhearing.report.document import Block, Cell, Document, Figure, Grid, Note, Section
 from fairhearing.report.wording import count
 
 _STRATA = (
@@ -24,11 +24,9 @@ def sample_document(sample: Sample) -> Document:
             ]
             for cell in sample.cells
         ]
-        blocks.append(
-            Table("Cells", [*sample.cells[0].values, "Comments", "Drawn", "Weight"], rows)
-        )
+        blocks.append(Grid("Cells", [*sample.cells[0].values, "Comments", "Drawn", "Weight"], rows))
     if sample.keywords:
-        blocks.append(Table("Keywords", ["Keyword", "Posts"], list(sample.keywords.items())))
+        blocks.append(Grid("Keywords", ["Keyword", "Posts"], list(sample.keywords.items())))
     else:
         blocks.append(Note(_STRATA))
     pool = count(sample.comments, "matching post" if sample.keywords else "comment")

@@ -1,6 +1,7 @@
 """What `train` says of the model that it made."""
 
-from fairhearing.report.document import Block, Cell, Document, Note, Section, Table
+from fairhearing.errors import option
+from fairhearing.report.document import Block, Cell, Document, Grid, Note, Section
 from fairhearing.report.wording import coefficient, count, percent, rate
 from fairhearing.training.finetune import Finetuned
 from fairhearing.training.trained import Trained
@@ -17,7 +18,7 @@ def training_document(result: Trained | Finetuned) -> Document:
     findings, blocks = _head(result) if isinstance(result, Trained) else _finetuned(result)
     return Document(
         "A moderator trained on your decisions",
-        findings=[*findings, f"Use it with: -m model:{result.folder}"],
+        findings=[*findings, f"Use it with: {option('moderators', f'model:{result.folder}')}"],
         sections=[Section("On held-out comments", [*blocks, Note(_CAVEAT)])],
         written=[result.folder],
     )
@@ -42,8 +43,8 @@ def _head(result: Trained) -> tuple[list[str], list[Block]]:
         [name, each.comments, each.flagged] for name, each in result.parts.items()
     ]
     blocks: list[Block] = [
-        Table("Figures on the test part, with 95% intervals", ["Measure", "Value"], figures),
-        Table("The parts", ["Part", "Comments", "To flag"], parts),
+        Grid("Figures on the test part, with 95% intervals", ["Measure", "Value"], figures),
+        Grid("The parts", ["Part", "Comments", "To flag"], parts),
     ]
     if min(part.flagged, part.comments - part.flagged) < _FEW:
         blocks.append(Note("So few test comments give rough figures. Label some hundreds more."))
@@ -66,6 +67,6 @@ def _finetuned(result: Finetuned) -> tuple[list[str], list[Block]]:
         for name, each in test.classes.items()
     ]
     return findings, [
-        Table("Overall, with 95% intervals", ["Trial", "Accuracy", "Macro F1"], overall),
-        Table("Each class in the test part", ["Class", "Precision", "Recall", "F1"], classes),
+        Grid("Overall, with 95% intervals", ["Trial", "Accuracy", "Macro F1"], overall),
+        Grid("Each class in the test part", ["Class", "Precision", "Recall", "F1"], classes),
     ]

@@ -22,7 +22,7 @@ from fairhearing.analysis.align.reading.layout import (
 )
 from fairhearing.analysis.align.reading.membership import MAX_GROUPS, group_names, shown_groups
 from fairhearing.analysis.align.reading.scale import blank_non_answers, decode
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables.ratings import RatingsFile
 
 logger = logging.getLogger(__name__)
@@ -67,7 +67,7 @@ def read_ratings(files: Files, layout: Layout) -> Ratings:
         if unrated == predictor_rows.height:
             raise InputError(
                 f"No item of {predictors.file.name} is in {sheet.file.name}. "
-                "Both files need the same ids in the column that --item names."
+                f"Both files need the same ids in the column that {option('item')} names."
             )
         left_out["predictions about items that nobody rated"] += unrated
     predictions = {
@@ -95,8 +95,8 @@ def _item_keys(file: RatingsFile, named: str | None) -> list[str]:
 def _wide_sheet(file: RatingsFile, layout: Layout) -> _Sheet:
     if layout.label or layout.group or (layout.rater and not layout.predictions_group):
         raise InputError(
-            "--groups is for one row an item, and --rater, --group and --label are for one row a "
-            "rating. Use the options that fit the file."
+            f"{option('groups')} is for one row an item, and {option('rater')}, {option('group')} "
+            f"and {option('label')} are for one row a rating. Use the options that fit the file."
         )
     # A group given a code keeps the name that the user chose. Others keep their column's spelling.
     names = [
@@ -104,7 +104,7 @@ def _wide_sheet(file: RatingsFile, layout: Layout) -> _Sheet:
         for name in layout.groups
     ]
     if len(set(names)) < len(names) or len(names) > MAX_GROUPS:
-        raise InputError(f"--groups takes up to {MAX_GROUPS} columns, each named once.")
+        raise InputError(f"{option('groups')} takes up to {MAX_GROUPS} columns, each named once.")
     keys = _item_keys(file, layout.item) if layout.item else []
     if keys:
         ids = read_ids(file, keys)
@@ -134,7 +134,11 @@ def _long_sheet(
     if not grouping:
         grouping = [name for source in sources if (name := usual_column(source, "group"))][:1]
     if not grouping:
-        logger.info("%s has no column of groups, so its raters form one. See --group.", file.name)
+        logger.info(
+            "%s has no column of groups, so its raters form one. See %s.",
+            file.name,
+            option("group"),
+        )
     columns = []
     for name in grouping:
         source = next((source for source in sources if first_column(source, name)), sources[0])
@@ -143,8 +147,8 @@ def _long_sheet(
             columns.append(file.read([column]).to_series())
         else:
             usual = [*source.roles.values(), rater, "rater", "id"]
-            key = id_column(source, layout.raters_id, usual, "--raters-id")
-            columns += look_up(rows["rater"], source, [key], [column], "--raters-id").get_columns()
+            key = id_column(source, layout.raters_id, usual, "raters_id")
+            columns += look_up(rows["rater"], source, [key], [column], "raters_id").get_columns()
     rows = rows.with_columns(group=group_names(columns, rows.height))
     # A rater who skipped everything hides nobody, and so does not count towards a group's size.
     answering = rows.drop_nulls(["item", "rater"])
@@ -158,7 +162,10 @@ def _long_sheet(
 
 def _predictors(files: Files, layout: Layout, sheet: _Sheet, left_out: Counter[str]) -> _Sheet:
     if files.predictions and not layout.vicarious:
-        raise InputError("--predictions needs --vicarious to find its columns: 'answer_{about}'.")
+        raise InputError(
+            f"{option('predictions')} needs {option('vicarious')} to find its columns: "
+            "'answer_{about}'."
+        )
     if not files.predictions and not layout.predictions_group:
         return sheet
     file, grouping = files.predictions or files.ratings, layout.predictions_group or layout.group
@@ -174,7 +181,8 @@ def _predicted_columns(
         return vicarious_columns(predictors.file, usual, predictors.groups, groups, layout.codes)
     if not predictors.per_rater and "{by}" not in layout.vicarious:
         raise InputError(
-            "With one row an item, --vicarious needs {by} as well as {about}: '{by}_{about}'."
+            f"With one row an item, {option('vicarious')} needs {{by}} as well as {{about}}: "
+            "'{by}_{about}'."
         )
     return require_vicarious_columns(predictors.file, layout, predictors.groups, groups)
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from fairhearing.analysis.align.ratings import Floats, Items
 from fairhearing.analysis.align.reading.layout import Files, Layout, first_column
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables import as_numbers, as_text
 from fairhearing.tables.names import fold, quoted, text_candidates
 from fairhearing.tables.ratings import RatingsFile
@@ -30,18 +30,18 @@ def read_ids(file: RatingsFile, columns: Sequence[str]) -> pl.Series:
     return pl.select(pl.concat_str(escaped if parts[1:] else parts, separator=" / ")).to_series()
 
 
-def id_column(file: RatingsFile, named: str | None, usual: Sequence[str], option: str) -> str:
+def id_column(file: RatingsFile, named: str | None, usual: Sequence[str], argument: str) -> str:
     """The column by which a file is joined."""
     if column := file.table.column(named) if named else first_column(file, *usual):
         return column
     raise InputError(
-        f"Which column of {file.name} holds the ids to join on? Name it with {option}. "
+        f"Which column of {file.name} holds the ids to join on? Name it with {option(argument)}. "
         f"Its columns are {quoted(file.table.columns)}."
     )
 
 
 def look_up(
-    ids: pl.Series, file: RatingsFile, keys: Sequence[str], columns: Sequence[str], option: str
+    ids: pl.Series, file: RatingsFile, keys: Sequence[str], columns: Sequence[str], argument: str
 ) -> pl.DataFrame:
     """The file's `columns` for each of `ids`, null where it lacks the id."""
     known = read_ids(file, keys)
@@ -50,7 +50,7 @@ def look_up(
     if len(unknown) == len(distinct):
         raise InputError(
             f"No id of the ratings, such as {unknown.first()!r}, is in the column {keys[0]!r} of "
-            f"{file.name}. Name the column that holds them with {option}."
+            f"{file.name}. Name the column that holds them with {option(argument)}."
         )
     if len(unknown):
         logger.warning("Ids with no usable row in %s: %d.", file.name, len(unknown))
@@ -85,7 +85,7 @@ def read_items(
         if file is files.ratings:
             frame = _first_of_each(file.read(columns), rows, len(ids))
         else:
-            frame = look_up(ids, file, _item_keys(file, layout, keys), columns, "--items-id")
+            frame = look_up(ids, file, _item_keys(file, layout, keys), columns, "items_id")
         found |= {(file.name, column.name): column for column in frame}
 
     def column_of(place: tuple[RatingsFile, str]) -> pl.Series:
@@ -107,9 +107,11 @@ def _item_keys(file: RatingsFile, layout: Layout, keys: Sequence[str]) -> list[s
     if len(keys) > 1:
         return [file.table.column(key) for key in (layout.items_id or ",".join(keys)).split(",")]
     if not keys:
-        raise InputError(f"To join {file.name}, name the ratings' column of ids with --item.")
+        raise InputError(
+            f"To join {file.name}, name the ratings' column of ids with {option('item')}."
+        )
     usual = [keys[0], keys[0].removeprefix("Input."), "item", "id"]
-    return [id_column(file, layout.items_id, usual, "--items-id")]
+    return [id_column(file, layout.items_id, usual, "items_id")]
 
 
 def _first_of_each(frame: pl.DataFrame, rows: pl.Series, items: int) -> pl.DataFrame:
@@ -123,9 +125,10 @@ def _first_of_each(frame: pl.DataFrame, rows: pl.Series, items: int) -> pl.DataF
         if varied := rows.filter(column != values.gather(rows)).n_unique():
             logger.warning(
                 "Items whose rows differ in the column %r: %d. The first value counts. Check that "
-                "--item identifies an item, and that this column describes items, not raters.",
+                "%s identifies an item, and that this column describes items, not raters.",
                 column.name,
                 varied,
+                option("item"),
             )
         columns.append(values)
     return pl.DataFrame(columns)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables.names import fold, quoted, text_candidates
 from fairhearing.tables.ratings import RatingsFile
 
@@ -69,7 +69,7 @@ def parse_codes(codes: Mapping[str, str] | str | Sequence[str]) -> Mapping[str, 
     pairs = [entry.rpartition("=") for entry in listed(codes)]
     if not all(name and code for name, _, code in pairs):
         raise InputError(
-            "Write --codes as a group's name and its code: Democrat=DEM,Republican=REP."
+            f"Write {option('codes')} as a group's name and its code: Democrat=DEM,Republican=REP."
         )
     return {name.strip(): code.strip() for name, _, code in pairs}
 
@@ -96,8 +96,9 @@ def role_column(file: RatingsFile, role: str, named: str | None) -> str:
     if column := file.table.column(named) if named else usual_column(file, role):
         return column
     raise InputError(
-        f"Which column of {file.name} holds the {role}? Name it with --{role}, or use --groups if "
-        f"the file has one row an item. Its columns are {quoted(file.table.columns[-30:])}."
+        f"Which column of {file.name} holds the {role}? Name it with {option(role)}, or use "
+        f"{option('groups')} if the file has one row an item. Its columns are "
+        f"{quoted(file.table.columns[-30:])}."
     )
 
 
@@ -118,12 +119,12 @@ def _pattern(template: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-def find_group(name: str, groups: Sequence[str], option: str) -> str:
+def find_group(name: str, groups: Sequence[str], argument: str) -> str:
     """The group that an option names."""
     for group in groups:
         if _group_key(group) == _group_key(name):
             return group
-    raise InputError(f"{option} names {name!r}, but the groups are: {', '.join(groups)}.")
+    raise InputError(f"{option(argument)} names {name!r}, but the groups are: {', '.join(groups)}.")
 
 
 def code_of(group: str, codes: Mapping[str, str]) -> str:
@@ -165,12 +166,12 @@ def abbreviations(file: RatingsFile, template: str, groups: Sequence[str]) -> di
 def require_vicarious_columns(
     file: RatingsFile, layout: Layout, predictors: Sequence[str], groups: Sequence[str]
 ) -> dict[tuple[str, str], str]:
-    """The columns that `--vicarious` describes, or a refusal that shows what was looked for."""
+    """The columns that `vicarious` describes, or a refusal that shows what was looked for."""
     template = layout.vicarious or ""
     if "{about}" not in template:
         example = "'{by}_{about}'" if layout.groups else "'{about}_TOXIC'"
         raise InputError(
-            f"--vicarious needs {{about}} where a group's name stands, as in {example}."
+            f"{option('vicarious')} needs {{about}} where a group's name stands, as in {example}."
         )
     guessed = {
         group: code
@@ -180,13 +181,13 @@ def require_vicarious_columns(
     columns = vicarious_columns(file, template, predictors, groups, {**layout.codes, **guessed})
     if not columns:
         raise InputError(
-            f"No column of {file.name} fits --vicarious {template!r} for the groups "
-            f"{', '.join(groups)}. If the columns use codes, say so: --codes {groups[0]}=CODE. "
-            f"Its columns are {quoted(file.table.columns)}."
+            f"No column of {file.name} fits {option('vicarious', template)} for the groups "
+            f"{', '.join(groups)}. If the columns use codes, say so: "
+            f"{option('codes', groups[0] + '=CODE')}. Its columns are {quoted(file.table.columns)}."
         )
     if guessed:
         spelt = ", ".join(f"{code} as {group}" for group, code in guessed.items())
-        logger.info("In column names, reading %s. --codes says otherwise.", spelt)
+        logger.info("In column names, reading %s. %s says otherwise.", spelt, option("codes"))
     if absent := [group for group in groups if all(about != group for _, about in columns)]:
         logger.info("No column holds predictions about %s.", ", ".join(absent))
     return columns

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from fairhearing.analysis.align.reading.scale import blank_non_answers
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables.categories import as_categories
 from fairhearing.tables.names import quoted
 
@@ -57,11 +57,13 @@ def shown_groups(
     small = sizes.filter(pl.col("raters") < min_raters)
     groups = in_order(sizes.filter(pl.col("raters") >= min_raters)["group"].to_list())
     if sizes.is_empty():
-        raise InputError(f"No rater in {name} has a group. Check the column that --group names.")
+        raise InputError(
+            f"No rater in {name} has a group. Check the column that {option('group')} names."
+        )
     if not groups:
         raise InputError(
             f"No group in {name} has {min_raters} raters, so all are withheld to protect them. "
-            "Use a coarser grouping, or lower --min-raters."
+            f"Use a coarser grouping, or lower {option('min_raters')}."
         )
     if len(groups) > MAX_GROUPS:
         raise InputError(
@@ -71,8 +73,9 @@ def shown_groups(
     if small.height:
         # The names go to whoever holds the file, and stay out of the results that get shared.
         logger.warning(
-            "Withheld, for having fewer than %d raters (see --min-raters): %s.",
+            "Withheld, for having fewer than %d raters (see %s): %s.",
             min_raters,
+            option("min_raters"),
             quoted(in_order(small["group"].to_list())),
         )
         reason = f"{noun} from groups withheld for having fewer than {min_raters} raters"

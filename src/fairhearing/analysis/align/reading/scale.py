@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from fairhearing.analysis.align.reading.layout import Layout
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables import as_binary, as_labels, as_numbers, as_text
 from fairhearing.tables.names import quoted
 from fairhearing.tables.values import NOT_AVAILABLE
@@ -54,10 +54,9 @@ def decode(own: Sequence[pl.Series], predicted: Sequence[pl.Series], layout: Lay
         values = _distinct(labelled)
         codes = dict(zip(values, as_binary(values, positive=positive), strict=True))
         if not any(codes.values()):
-            logger.warning(
-                "No answer meets --positive %s. The answers are %s.",
-                positive,
-                quoted(values.to_list()),
+            raise InputError(
+                f"No answer meets {option('positive', positive)}. "
+                f"The answers are {quoted(values.to_list())}."
             )
         classes, columns = None, [_recode(column, codes) for column in labelled]
     elif layout.nominal or _are_classes(own):
@@ -69,7 +68,7 @@ def decode(own: Sequence[pl.Series], predicted: Sequence[pl.Series], layout: Lay
         classes, columns = None, [as_binary(column).cast(pl.Int64) for column in labelled]
     if rates and classes:
         raise InputError(
-            f"The predictions are rates, but of which answer? Name it with --positive: "
+            f"The predictions are rates, but of which answer? Name it with {option('positive')}: "
             f"{', '.join(classes)}."
         )
     if rates:
@@ -131,13 +130,15 @@ def _as_classes(columns: Sequence[pl.Series]) -> tuple[tuple[str, ...], list[pl.
     if len(spelling) > MAX_CLASSES:
         raise InputError(
             f"The column {columns[0].name!r} holds {len(spelling):,} different answers, and the "
-            f"limit is {MAX_CLASSES} classes. Name the column of labels, or cut it with --positive."
+            f"limit is {MAX_CLASSES} classes. Name the column of labels, or cut it with "
+            f"{option('positive')}."
         )
     order = sorted(spelling)
     classes = tuple(spelling[key] for key in order)
     logger.info(
-        "Reading the answers as unordered classes: %s. --positive turns them into yes and no.",
+        "Reading the answers as unordered classes: %s. %s turns them into yes and no.",
         ", ".join(classes),
+        option("positive"),
     )
     codes = {value: order.index(key) for value, key in zip(values, keys, strict=True)}
     return classes, [_recode(column, codes) for column in columns]
@@ -148,6 +149,6 @@ def _refuse_ambiguous_minus_one(labels: Sequence[pl.Series], column: pl.Series) 
         "-1"
     }:
         raise InputError(
-            f"The column {column.name!r} holds -1 where the labels are 1 and 0. If -1 means "
-            "not asked, add --missing=-1. If it means no, add --positive 1."
+            f"The column {column.name!r} holds -1 where the labels are 1 and 0. If -1 means not "
+            f"asked, add {option('missing', '-1')}. If it means no, add {option('positive', '1')}."
         )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from fairhearing.analysis.align.alignment import Alignment, Findings, TopicFindings
-from fairhearing.analysis.align.examples import Example, Examples
+from fairhearing.analysis.align.alignment import Alignment, RaterFindings, TopicFindings
+from fairhearing.analysis.align.disputes import DisputedItem, DisputedItems
 from fairhearing.report.document import (
     Block,
     Bullets,
@@ -12,13 +12,13 @@ from fairhearing.report.document import (
     Document,
     Excerpt,
     Excerpts,
+    Grid,
     Note,
     Section,
-    Table,
     Tag,
     Text,
 )
-from fairhearing.report.pages.align import cohesion, machines, people
+from fairhearing.report.pages.align import cohesion, moderators, people
 from fairhearing.report.pages.align.findings import key_findings
 from fairhearing.report.text import shorten
 from fairhearing.report.wording import coefficient, count, listing
@@ -60,14 +60,14 @@ def alignment_document(alignment: Alignment) -> Document:
     )
 
 
-def _evidence(findings: Findings, binary: bool) -> list[Section]:
+def _evidence(findings: RaterFindings, binary: bool) -> list[Section]:
     parts = {
         "The groups": people.groups(findings, binary),
         "Do the groups agree?": people.pairs(findings, binary),
         "Who predicts whom?": people.predictions(findings),
         "Consistency traps": people.traps(findings),
-        "Whom do the moderators follow?": machines.moderators(findings),
-        "A chat model as a predictor": machines.role_play(findings),
+        "Whom do the moderators follow?": moderators.fits(findings),
+        "A chat model as a predictor": moderators.role_play(findings),
         "Does a group hold together?": cohesion.cohesion(findings),
         "Gold labels": people.gold(findings),
     }
@@ -85,40 +85,40 @@ def _topics(alignment: Alignment) -> Iterator[Block]:
             *((f"{pair.a} and {pair.b}", pair.cohen_kappa) for pair in people.group_pairs(topic)),
             *((f"{p.by} predicting {p.about}", p.cohen_kappa) for p in topic.vicarious),
             *(
-                (f"{machine.name} and {fit.group}", fit.cohen_kappa)
-                for machine in topic.moderators[-1:]
-                for fit in machine.groups
+                (f"{moderator.name} and {fit.group}", fit.cohen_kappa)
+                for moderator in topic.moderators[-1:]
+                for fit in moderator.groups
             ),
         ]
     ]
     yield _by_topic(alignment.topics, rows)
     for topic in alignment.topics:
         blocks = [b for part in _evidence(topic, alignment.binary) for b in part.blocks]
-        tables = [block for block in blocks if isinstance(block, Table | Details)]
+        tables = [block for block in blocks if isinstance(block, Grid | Details)]
         yield Details(
             f"{_name(topic)} ({count(topic.items, 'item')})", [*tables, *_disputes(topic)]
         )
 
 
-def _by_topic(topics: Sequence[TopicFindings], rows: Sequence[Sequence[Cell]]) -> Table:
+def _by_topic(topics: Sequence[TopicFindings], rows: Sequence[Sequence[Cell]]) -> Grid:
     """Topics side by side while they fit, and one under another when they are many."""
     if len(topics) > 4:
-        return Table("Kappa by topic", ["Topic", "Items", "Between", "Kappa"], rows)
+        return Grid("Kappa by topic", ["Topic", "Items", "Between", "Kappa"], rows)
     each = len(rows) // len(topics)
     across = [[rows[row][2], *(entry[3] for entry in rows[row::each])] for row in range(each)]
-    return Table("Kappa by topic", ["Between", *map(_name, topics)], across)
+    return Grid("Kappa by topic", ["Between", *map(_name, topics)], across)
 
 
 def _name(topic: TopicFindings) -> str:
     return f"{topic.column}: {topic.value}"
 
 
-def _disputes(findings: Findings) -> Iterator[Block]:
+def _disputes(findings: RaterFindings) -> Iterator[Block]:
     disputes = findings.disputes
-    kinds: list[tuple[str, Examples | None]] = [
+    kinds: list[tuple[str, DisputedItems | None]] = [
         ("The groups disagree", disputes.divisive),
-        ("Every group says yes, and the machines pass it", disputes.missed),
-        ("Every group says no, and the machines flag it", disputes.overflagged),
+        ("Every group says yes, and the moderators pass it", disputes.missed),
+        ("Every group says no, and the moderators flag it", disputes.overflagged),
     ]
     for caption, examples in kinds:
         if examples and examples.count:
@@ -130,7 +130,7 @@ def _disputes(findings: Findings) -> Iterator[Block]:
             )
 
 
-def _excerpt(example: Example) -> Excerpt:
+def _excerpt(example: DisputedItem) -> Excerpt:
     tags = [
         Tag(f"{group}: {verdict or 'no verdict'}", flagged=verdict == "yes")
         for group, verdict in example.groups.items()
@@ -154,6 +154,6 @@ def _reading(alignment: Alignment) -> Bullets:
 
 def _left_out(alignment: Alignment) -> Iterator[Block]:
     if alignment.left_out:
-        yield Table("Left out", ["What", "Number"], list(alignment.left_out.items()))
+        yield Grid("Left out", ["What", "Number"], list(alignment.left_out.items()))
     if alignment.missing:
         yield Note(f"{count(alignment.missing, 'score')} could not be had, and gave no verdict.")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from fairhearing.analysis.align.alignment import Findings
+from fairhearing.analysis.align.alignment import RaterFindings
 from fairhearing.analysis.align.cohesion import Cohesion, VicariousCohesion
-from fairhearing.report.document import Block, Cell, Details, Figure, Note, Table, Text
+from fairhearing.report.document import Block, Cell, Details, Figure, Grid, Note, Text
 from fairhearing.report.wording import coefficient, count
 
 _MAIN = {"irr": "Within (IRR)", "xrr": "With others (XRR)", "gai": "Ratio (GAI)"}
@@ -23,7 +23,7 @@ _QUESTIONS = {
 }
 
 
-def cohesion(findings: Findings) -> Iterator[Block]:
+def cohesion(findings: RaterFindings) -> Iterator[Block]:
     """Agreement within each group beside its agreement with everyone else."""
     found = findings.cohesion
     if not found:
@@ -34,7 +34,7 @@ def cohesion(findings: Findings) -> Iterator[Block]:
         "random many times. A p below 0.05 means that a random group seldom has a ratio so far out."
     )
     rows = [[*row, _p(group, "gai")] for row, group in zip(_rows(found, _MAIN), found, strict=True)]
-    yield Table("Cohesion", ["Group", *_MAIN.values(), "p of the ratio"], rows)
+    yield Grid("Cohesion", ["Group", *_MAIN.values(), "p of the ratio"], rows)
     tested = max(group.items_tested for group in found)
     if 0 < tested < findings.items:
         yield Note(f"The test used {count(tested, 'item')}, drawn at random.")
@@ -48,11 +48,11 @@ def cohesion(findings: Findings) -> Iterator[Block]:
                 "agreement drops tied items. Few ratings an item raise plurality size and "
                 "negentropy, so judge those two by their p alone."
             ),
-            Table("Further measures", ["Group", *_FURTHER.values()], _rows(found, _FURTHER)),
-            Table(
+            Grid("Further measures", ["Group", *_FURTHER.values()], _rows(found, _FURTHER)),
+            Grid(
                 "The p of each measure, adjusted for the groups", ["Group", *every.values()], p_rows
             ),
-            Table(
+            Grid(
                 "Cohesion of the predictions",
                 ["Who", "Question", "Among themselves (IRR)", "Answer (XRR)"],
                 list(map(_vicarious_row, findings.vicarious_cohesion)),

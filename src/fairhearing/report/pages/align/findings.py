@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from fairhearing.agreement import Estimate
-from fairhearing.analysis.align.alignment import Alignment, Findings
+from fairhearing.analysis.align.alignment import Alignment, RaterFindings
 from fairhearing.analysis.align.traps import MIN_ITEMS
 from fairhearing.report.pages.align.people import group_pairs
 from fairhearing.report.wording import count, decimal, listing, percent, strength
@@ -22,7 +22,7 @@ def key_findings(alignment: Alignment) -> list[str]:
         *_agreement(alignment),
         *_predictions(alignment),
         *_no_traps(alignment),
-        *_machines(alignment),
+        *_moderators(alignment),
         *_cohesion(alignment),
     ]
 
@@ -69,7 +69,7 @@ def _range(shares: dict[str, float | None]) -> str:
     return listing(spelt) if len(spelt) <= _MOST_LISTED else f"between {spelt[0]} and {spelt[-1]}"
 
 
-def _agreement(findings: Findings) -> Iterator[str]:
+def _agreement(findings: RaterFindings) -> Iterator[str]:
     pairs = [pair for pair in group_pairs(findings) if pair.cohen_kappa.value is not None]
     if not pairs:
         if len(findings.groups) > 1:
@@ -91,7 +91,7 @@ def _agreement(findings: Findings) -> Iterator[str]:
         )
 
 
-def _predictions(findings: Findings) -> Iterator[str]:
+def _predictions(findings: RaterFindings) -> Iterator[str]:
     known = [p for p in findings.vicarious if p.cohen_kappa.value is not None and not p.rates]
     known.sort(key=lambda prediction: prediction.cohen_kappa.value or 0)
     if len(known) > 1:
@@ -112,7 +112,7 @@ def _predictions(findings: Findings) -> Iterator[str]:
             yield f"Expecting {word} offense than there is: {listing(named[:_MOST_LISTED] + rest)}."
 
 
-def _machines(findings: Findings) -> Iterator[str]:
+def _moderators(findings: RaterFindings) -> Iterator[str]:
     if not findings.moderators:
         return
     joint = findings.moderators[-1]
@@ -124,11 +124,11 @@ def _machines(findings: Findings) -> Iterator[str]:
     if spelt := _range({fit.group: fit.offensive_flagged.value for fit in joint.groups}):
         yield f"Of the items that offend a group, {who} flags {spelt}."
     followers = defaultdict(list)
-    for machine in findings.moderators:
-        for leaning in machine.leanings:
+    for moderator in findings.moderators:
+        for leaning in moderator.leanings:
             if leaning.follows:
                 other = leaning.b if leaning.follows == leaning.a else leaning.a
-                followers[leaning.follows, other].append(machine.name)
+                followers[leaning.follows, other].append(moderator.name)
     if followers:
         for (group, other), names in list(followers.items())[:_MOST_LISTED]:
             yield f"Closer to {group} than to {other}, by more than noise: {listing(names)}."
@@ -136,7 +136,7 @@ def _machines(findings: Findings) -> Iterator[str]:
         yield "No moderator follows one group more than another, beyond what noise could explain."
 
 
-def _cohesion(findings: Findings) -> Iterator[str]:
+def _cohesion(findings: RaterFindings) -> Iterator[str]:
     distinct = [
         cohesion.group
         for cohesion in findings.cohesion

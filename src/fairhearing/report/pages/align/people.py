@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from fairhearing.agreement import Estimate, PairAgreement
-from fairhearing.analysis.align.alignment import Findings
+from fairhearing.analysis.align.alignment import RaterFindings
 from fairhearing.analysis.align.vicarious import Direction
 from fairhearing.report import charts
-from fairhearing.report.document import Block, Cell, Chart, Details, Figure, Note, Table, Text
+from fairhearing.report.document import Block, Cell, Chart, Details, Figure, Grid, Note, Text
 from fairhearing.report.wording import coefficient, count, decimal, listing, rate
 
 AGREEMENT_HEADER = ("Items", "Kappa", "Same verdict", "Prevalence", "AC1")
@@ -43,13 +43,13 @@ def bias_cells(bias: Estimate, direction: Direction | None) -> list[Cell]:
     return [Figure(value, f"{low} to {high}"), _LEANS[direction or "unclear"]]
 
 
-def group_pairs(findings: Findings) -> Sequence[PairAgreement]:
+def group_pairs(findings: RaterFindings) -> Sequence[PairAgreement]:
     """The pairs in which both judges are groups."""
     groups = {group.name for group in findings.groups}
     return [pair for pair in findings.pairs if pair.a in groups]
 
 
-def groups(findings: Findings, binary: bool) -> Iterator[Block]:
+def groups(findings: RaterFindings, binary: bool) -> Iterator[Block]:
     """Each group's size, its verdicts, and its agreement with itself."""
     first = findings.groups[0]
     titles = {"yes": "Offensive"} if binary else {label: label for label in first.rates}
@@ -68,7 +68,7 @@ def groups(findings: Findings, binary: bool) -> Iterator[Block]:
         "A verdict is a group's joint answer on one item. The small figures are 95% intervals: the "
         "range that other items of the same kind could give."
     )
-    yield Table("Each group's verdicts", ["Group", *sizes, *titles.values()], rows)
+    yield Grid("Each group's verdicts", ["Group", *sizes, *titles.values()], rows)
     depths = [g.ratings / (g.verdicts + g.ties) for g in findings.groups if g.ratings]
     if depths and max(depths) > _UNEVEN * min(depths):
         yield Note(
@@ -86,7 +86,7 @@ def groups(findings: Findings, binary: bool) -> Iterator[Block]:
             for group in findings.groups
             if group.corpus_rates
         ]
-        yield Table("Estimated for the whole corpus", ["Group", *titles.values()], rows)
+        yield Grid("Estimated for the whole corpus", ["Group", *titles.values()], rows)
     rows = [
         [
             group.name,
@@ -106,10 +106,10 @@ def groups(findings: Findings, binary: bool) -> Iterator[Block]:
             "answer is, and AC1 is like alpha, but is not pulled down by a rare answer."
         )
         header = ["Group", "Items", "Alpha", "Same answer", "Prevalence", "AC1"]
-        yield Table("Agreement within each group", header, rows)
+        yield Grid("Agreement within each group", header, rows)
 
 
-def pairs(findings: Findings, binary: bool) -> Iterator[Block]:
+def pairs(findings: RaterFindings, binary: bool) -> Iterator[Block]:
     """Agreement between each two groups' verdicts."""
     between = group_pairs(findings)
     if not between:
@@ -128,10 +128,10 @@ def pairs(findings: Findings, binary: bool) -> Iterator[Block]:
             lambda: charts.heat_map(names[1:], names[:-1], kappas),
         )
     rows = [[f"{pair.a} and {pair.b}", *agreement_cells(pair)] for pair in between]
-    yield Table("Agreement between groups", ["Groups", *AGREEMENT_HEADER], rows)
+    yield Grid("Agreement between groups", ["Groups", *AGREEMENT_HEADER], rows)
 
 
-def predictions(findings: Findings) -> Iterator[Block]:
+def predictions(findings: RaterFindings) -> Iterator[Block]:
     """Each group's predictions against the verdicts that they predict."""
     found = findings.vicarious
     if not found:
@@ -153,13 +153,11 @@ def predictions(findings: Findings) -> Iterator[Block]:
             ),
         )
     rows = [[name, *agreement_cells(prediction)] for name, prediction in named]
-    yield Table("Predictions against the group's own verdict", ["Who", *AGREEMENT_HEADER], rows)
+    yield Grid("Predictions against the group's own verdict", ["Who", *AGREEMENT_HEADER], rows)
     if any(prediction.bias for prediction in found):
         yield Text("An error of +5 points is expecting offense 5 more times in 100 than it occurs.")
     rows = [[name, *bias_cells(p.bias, p.direction)] for name, p in named if p.bias]
-    yield Table(
-        "Too much offense expected, or too little", ["Who", "Error in points", "Lean"], rows
-    )
+    yield Grid("Too much offense expected, or too little", ["Who", "Error in points", "Lean"], rows)
     rows = [
         [
             name,
@@ -172,10 +170,10 @@ def predictions(findings: Findings) -> Iterator[Block]:
         if (fit := prediction.rates)
     ]
     header = ["Who", "Predicted", "Observed", "Miss on an item", "Correlation"]
-    yield Table("Predicted rates against the share who were offended", header, rows)
+    yield Grid("Predicted rates against the share who were offended", header, rows)
 
 
-def traps(findings: Findings) -> Iterator[Block]:
+def traps(findings: RaterFindings) -> Iterator[Block]:
     """Every two predictors of a third group, and whether they are in a trap."""
     checks = findings.trap_checks
     if not checks:
@@ -199,7 +197,7 @@ def traps(findings: Findings) -> Iterator[Block]:
         for check in checks
     ]
     header = ["Who", "Items", "With each other", "With the third", "Gap", "Finding"]
-    yield Table("Two groups' predictions about a third (kappa)", header, rows)
+    yield Grid("Two groups' predictions about a third (kappa)", header, rows)
     if any(check.found and check.shared_error is None for check in checks):
         yield Note(
             "The file does not show how well the third group's raters agree among themselves. If "
@@ -210,7 +208,7 @@ def traps(findings: Findings) -> Iterator[Block]:
             "Could the third group's own noise explain a gap?",
             [
                 Text("A trap is reported only if the predictors' shared error is above zero."),
-                Table(
+                Grid(
                     "Shared error",
                     ["Who", "Shared error"],
                     [
@@ -223,7 +221,7 @@ def traps(findings: Findings) -> Iterator[Block]:
         )
 
 
-def gold(findings: Findings) -> Iterator[Block]:
+def gold(findings: RaterFindings) -> Iterator[Block]:
     """Everyone else against the group whose verdicts are the labels."""
     if not (found := findings.gold):
         return
@@ -233,6 +231,6 @@ def gold(findings: Findings) -> Iterator[Block]:
         f"Left without a label by a tie: {count(found.ties, 'item')}."
     )
     rows = [[other.group, *agreement_cells(other)] for other in found.others]
-    yield Table("Agreement with the gold labels", ["Group", *AGREEMENT_HEADER], rows)
+    yield Grid("Agreement with the gold labels", ["Group", *AGREEMENT_HEADER], rows)
     rows = [[other.group, *map(rate, other.by_class.values())] for other in found.others]
-    yield Table("How often each gold label is shared", ["Group", *found.labels], rows)
+    yield Grid("How often each gold label is shared", ["Group", *found.labels], rows)

@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from fairhearing.analysis.explain.comment import CommentExplanation, strongest
 from fairhearing.analysis.explain.deletion import Attribution
 from fairhearing.analysis.explain.verdicts import ModeratorVerdict
+from fairhearing.errors import option
 from fairhearing.report.document import (
     Block,
     Document,
     Excerpt,
     Excerpts,
     Figure,
+    Grid,
     Highlight,
     Note,
     Section,
-    Table,
     Tag,
     Text,
 )
@@ -114,21 +115,25 @@ def _speech(result: CommentExplanation) -> Iterator[Block]:
             f"The weights sum to {decimal(done.change + done.gap)}, and the log-odds lie "
             f"{decimal(done.change)} from those of a blank text: a completeness gap of "
             f"{decimal(abs(done.gap), 3)} in {done.steps} steps."
-            + ("" if done.within_tolerance else " That is wide, so compare --method deletion.")
+            + (
+                ""
+                if done.within_tolerance
+                else f" That is wide, so compare {option('method', 'deletion')}."
+            )
         )
     yield parts.estimate_note(result.model, result.measured)
 
 
-def _weights(caption: str, words: Sequence[Attribution], digits: int) -> Table:
+def _weights(caption: str, words: Sequence[Attribution], digits: int) -> Grid:
     listed = [*strongest(words, _TOWARDS), *reversed(strongest(words, _AGAINST, sign=-1))]
     rows = [(shorten(word.word, 60), Figure(f"{word.weight:+.{digits}f}")) for word in listed]
-    return Table(caption, ["Word", "Weight"], rows)
+    return Grid(caption, ["Word", "Weight"], rows)
 
 
 def _patterns(result: CommentExplanation) -> Iterator[Block]:
     if not (result.signatures or result.themes):
         yield Note("The comment has none of the signatures or themes.")
-    yield Table(
+    yield Grid(
         "Signatures",
         ["Signature", "Here", "The paper", "Real acts", "Real recalls"],
         [
@@ -145,7 +150,7 @@ def _patterns(result: CommentExplanation) -> Iterator[Block]:
     if result.signatures:
         yield parts.SIGNATURES_NOTE
     columns = 3 if any(each.typical_of for each in result.themes) else 2
-    yield Table(
+    yield Grid(
         "Themes",
         ["Theme", "Here", "The paper"][:columns],
         [

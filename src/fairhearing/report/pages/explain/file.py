@@ -10,9 +10,9 @@ from fairhearing.report.document import (
     Excerpt,
     Excerpts,
     Figure,
+    Grid,
     Note,
     Section,
-    Table,
     Tag,
     Text,
 )
@@ -32,7 +32,7 @@ def file_document(result: FileExplanation) -> Document:
     sections.append(Section("Signatures", [_signatures(result, filled), parts.SIGNATURES_NOTE]))
     if acts := sum(result.kinds.values()):
         rows = [(name, n, Figure(percent(n / acts))) for name, n in result.kinds.items()]
-        kinds = Table("Kinds of act", ["Kind", "Acts", "Share"], rows)
+        kinds = Grid("Kinds of act", ["Kind", "Acts", "Share"], rows)
         sections.append(Section("Kinds", [kinds, parts.kinds_note()]))
     sections.append(Section("Method", list(_method(result))))
     return Document(
@@ -62,7 +62,7 @@ def _findings(result: FileExplanation) -> Iterator[str]:
 
 def _class(summary: ClassSummary, result: FileExplanation) -> Iterator[Block]:
     explained = count(summary.explained, "comment")
-    yield Table(
+    yield Grid(
         f"Most telling words of “{summary.name}”, from {explained}",
         ["Word", "Score", "Frequency", "Themes"],
         [
@@ -79,7 +79,7 @@ def _class(summary: ClassSummary, result: FileExplanation) -> Iterator[Block]:
         yield Note(f"No single word speaks for “{summary.name}” in its {explained}.")
     elif summary.explained < _FEW:
         yield Note(f"With only {explained}, another sample would give other words.")
-    yield Table(
+    yield Grid(
         f"Themes of “{summary.name}”",
         ["Theme", "Total weight", "Frequency", "Comments", "Words that add most"],
         [
@@ -104,7 +104,7 @@ def _class(summary: ClassSummary, result: FileExplanation) -> Iterator[Block]:
     )
 
 
-def _signatures(result: FileExplanation, classes: list[ClassSummary]) -> Table:
+def _signatures(result: FileExplanation, classes: list[ClassSummary]) -> Grid:
     rows: list[list[Cell]] = [
         [
             each.name,
@@ -117,7 +117,7 @@ def _signatures(result: FileExplanation, classes: list[ClassSummary]) -> Table:
     ]
     here = [f"“{summary.name}” here" for summary in classes]
     header = ["Signature", *here, "The paper", "Real acts", "Real recalls"]
-    return Table("Share of comments with each signature", header, rows)
+    return Grid("Share of comments with each signature", header, rows)
 
 
 def _method(result: FileExplanation) -> Iterator[Block]:

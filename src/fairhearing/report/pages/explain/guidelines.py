@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fairhearing.analysis.explain.corpus import Explained, FileExplanation
+from fairhearing.errors import option
 from fairhearing.report.document import (
     Block,
     Bullets,
@@ -53,7 +54,7 @@ def guidelines_document(result: FileExplanation) -> Document:
         "read each one, remove those that are wrong, and reword the rest or ask their authors, "
         "since a quoted comment can be traced."
         if sections
-        else "The file has no short, clear act or recall to show. Try a larger --sample."
+        else f"The file has no short, clear act or recall to show. Try a larger {option('sample')}."
     )
     return Document(
         "Community guidelines: a draft",

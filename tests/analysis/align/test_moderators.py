@@ -23,8 +23,8 @@ WIDE = pl.DataFrame(
 
 
 def test_a_moderator_is_judged_on_each_side_and_on_items_with_no_text():
-    (machine,) = align(WIDE, groups="A,B", moderators="column:m1").moderators
-    fit = machine.groups[1]
+    (moderator,) = align(WIDE, groups="A,B", moderators="column:m1").moderators
+    fit = moderator.groups[1]
     assert fit.cohen_kappa.n == 6
     assert (fit.offensive_flagged.value, fit.inoffensive_passed.value) == (1 / 3, 1 / 3)
 

@@ -45,7 +45,7 @@ class Leaning:
 
 
 @dataclass(frozen=True)
-class Machine:
+class ModeratorFit:
     """A moderator, or the majority of several, against every group."""
 
     name: str
@@ -56,11 +56,11 @@ class Machine:
     leanings: Sequence[Leaning]
 
 
-def judge_machine(name: str, verdicts: Verdicts) -> Machine:
+def fit_moderator(name: str, verdicts: Verdicts) -> ModeratorFit:
     """Set a moderator's flags against each group, and each two groups against each other."""
-    flags = verdicts.machines[name]
+    flags = verdicts.moderators[name]
     judged = int((flags != NO_VERDICT).sum())
-    return Machine(
+    return ModeratorFit(
         name,
         proportion((flags == YES).sum(), judged),
         len(flags) - judged,
@@ -70,7 +70,7 @@ def judge_machine(name: str, verdicts: Verdicts) -> Machine:
 
 
 def _fit(name: str, group: str, verdicts: Verdicts) -> GroupFit:
-    flags, own = verdicts.machines[name], verdicts.own[group].verdict
+    flags, own = verdicts.moderators[name], verdicts.own[group].verdict
     pair = agreement_of(name, group, flags, own, 2)
     both, same = judged_by_all(flags, own), flags == own
     offensive, inoffensive = both & (own == YES), both & (own != YES)

@@ -1,4 +1,4 @@
-"""What machines say about the rated items: scored now, read from a run, or asked in a role."""
+"""What moderators say about the rated items: scored now, read from a run, or asked in a role."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -11,8 +11,8 @@ import polars as pl
 from fairhearing import progress
 from fairhearing.analysis.align.ratings import Floats, Indexes, Items, Ratings
 from fairhearing.analysis.align.reading.joins import as_ids
-from fairhearing.analysis.align.verdicts import MACHINE_MAJORITY, NO_VERDICT, Codes
-from fairhearing.errors import InputError
+from fairhearing.analysis.align.verdicts import MAJORITY, NO_VERDICT, Codes
+from fairhearing.errors import InputError, option
 from fairhearing.moderators import Batch, Moderator, announce_calls, score_batch
 from fairhearing.runs import Run
 from fairhearing.tables import skip_reasons
@@ -30,7 +30,22 @@ _ITEMS_A_BATCH_OF_COLUMNS = 50_000
 
 
 @dataclass(frozen=True)
-class MachineVerdicts:
+class Asked:
+    """Whom to compare with the raters: a run's moderators, others, and chat models in a role."""
+
+    run: Run | None
+    moderators: Sequence[Moderator]
+    predictors: Sequence[Moderator]
+    question: str
+
+    @property
+    def columns(self) -> list[str]:
+        """The items' columns that they read."""
+        return [name for each in (*self.moderators, *self.predictors) for name in each.columns]
+
+
+@dataclass(frozen=True)
+class Flags:
     """The moderators' flags, the predictors' answers, and how many scores could not be had."""
 
     moderators: Mapping[str, Codes]
@@ -44,29 +59,24 @@ class _Flags:
     missing: int = 0
 
 
-def ask_machines(
-    ratings: Ratings,
-    moderators: Sequence[Moderator],
-    run: Run | None,
-    predictors: Sequence[Moderator],
-    question: str,
-) -> MachineVerdicts:
+def ask_moderators(ratings: Ratings, asked: Asked) -> Flags:
     """Look the items up in the run, score them with the moderators, and ask the predictors."""
+    run, moderators, predictors = asked.run, asked.moderators, asked.predictors
     if (moderators or run or predictors) and not ratings.binary:
         raise InputError(
-            "A moderator says yes or no, and the raters chose among "
-            f"{', '.join(ratings.classes)}. Name the answers that count as yes with --positive."
+            f"A moderator says yes or no, and the raters chose among {', '.join(ratings.classes)}. "
+            f"Name the answers that count as yes with {option('positive')}."
         )
     names = [*(run.thresholds if run else ()), *(moderator.name for moderator in moderators)]
     for name in names:
-        if [*names, *ratings.own, MACHINE_MAJORITY].count(name) > 1:
+        if [*names, *ratings.own, MAJORITY].count(name) > 1:
             raise InputError(
                 f"Two judges are named {name!r}. Rename the moderator: add ,name=NAME to its SPEC."
             )
-    players = _role_players(predictors, list(ratings.own), question)
+    players = _role_players(predictors, list(ratings.own), asked.question)
     stored = _read_run(run, ratings.items) if run else _Flags()
     scored = _score_items([*moderators, *players.values()], ratings.items)
-    return MachineVerdicts(
+    return Flags(
         {**stored.verdicts, **{m.name: scored.verdicts[m.name] for m in moderators}},
         {key: scored.verdicts[player.name] for key, player in players.items()},
         stored.missing + scored.missing,
@@ -83,7 +93,7 @@ def _score_items(moderators: Sequence[Moderator], items: Items) -> _Flags:
     if readers and not readable.any():
         raise InputError(
             f"The moderator {readers[0].name!r} needs the items' text. Name its column with "
-            "--text, or join a file that has it with --items."
+            f"{option('text')}, or join a file that has it with {option('items')}."
         )
     verdicts: dict[str, Codes] = {}
     missing = 0
@@ -152,7 +162,8 @@ def _read_run(run: Run, items: Items) -> _Flags:
     if not found.any():
         raise InputError(
             f"None of the rated items is among the comments of {run.folder}. They are matched by "
-            "their text (see --text and --items), or by an id column that both have."
+            f"their text (see {option('text')} and {option('items')}), or by an id column that "
+            "both have."
         )
     if not found.all():
         logger.warning(
@@ -170,15 +181,21 @@ def _role_players(
 ) -> dict[tuple[str, str, str], Moderator]:
     """Each chat model, asked as each group about each other one."""
     if models and len(groups) < 2:
-        raise InputError("--predictor asks one group about another, and there is only one group.")
+        raise InputError(
+            f"{option('predictors')} asks one group about another, and there is only one group."
+        )
     if "{about}" not in question:
-        raise InputError("--question needs {about}, and may have {by}, where the groups' names go.")
+        raise InputError(
+            f"{option('question')} needs {{about}}, and may have {{by}}, where the groups' names "
+            "go."
+        )
     players = {}
     for model in models:
         if not hasattr(model, "asking"):
             raise InputError(
-                f"--predictor takes a chat model, such as chat:MODEL,url=…, and {model.name!r} is "
-                "not one. To compare it with the groups as a moderator, use -m."
+                f"{option('predictors')} takes a chat model, such as chat:MODEL,url=…, and "
+                f"{model.name!r} is not one. To compare it with the groups as a moderator, use "
+                f"{option('moderators')}."
             )
         for by, about in permutations(groups, 2):
             players[model.name, by, about] = model.asking(

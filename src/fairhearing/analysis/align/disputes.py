@@ -1,4 +1,4 @@
-"""The comments behind the figures: those that divide groups, and divide people from machines."""
+"""The comments behind the figures: those that divide groups, and divide people from moderators."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Example:
+class DisputedItem:
     """An item, and each judge's verdict on it; None is no verdict."""
 
     item: str
@@ -22,11 +22,11 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Examples:
+class DisputedItems:
     """How many items are of one kind, and the clearest of them."""
 
     count: int
-    clearest: Sequence[Example]
+    clearest: Sequence[DisputedItem]
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,11 @@ class Disputes:
     """The items on which judges part. The last two are None without moderators."""
 
     #: Two groups give different verdicts.
-    divisive: Examples
-    #: Every group finds it offensive, and the machines pass it.
-    missed: Examples | None
-    #: No group does, and the machines flag it.
-    overflagged: Examples | None
+    divisive: DisputedItems
+    #: Every group finds it offensive, and the moderators pass it.
+    missed: DisputedItems | None
+    #: No group does, and the moderators flag it.
+    overflagged: DisputedItems | None
 
 
 def find_disputes(verdicts: Verdicts, items: Items, rows: Mask) -> Disputes:
@@ -51,18 +51,18 @@ def find_disputes(verdicts: Verdicts, items: Items, rows: Mask) -> Disputes:
     def spelt(code: np.int8) -> str | None:
         return None if code == NO_VERDICT else verdicts.classes[code]
 
-    def pick(kind: Mask, clarity: Floats) -> Examples:
+    def pick(kind: Mask, clarity: Floats) -> DisputedItems:
         found = np.flatnonzero(kind)
         has_text = items.texts.gather(places[found]).is_not_null().to_numpy()
         clearest = found[np.lexsort([-clarity[found], ~has_text])[:SHOWN]]
-        return Examples(
+        return DisputedItems(
             len(found),
             [
-                Example(
+                DisputedItem(
                     items.ids[int(places[row])],
                     items.texts[int(places[row])],
                     {group: spelt(votes.verdict[row]) for group, votes in verdicts.own.items()},
-                    {name: spelt(flags[row]) for name, flags in verdicts.machines.items()},
+                    {name: spelt(flags[row]) for name, flags in verdicts.moderators.items()},
                 )
                 for row in clearest
             ],
@@ -70,12 +70,12 @@ def find_disputes(verdicts: Verdicts, items: Items, rows: Mask) -> Disputes:
 
     split = ((own != own.max(axis=0)) & (own != NO_VERDICT)).any(axis=0)
     divisive = pick(split, np.ptp(shares, axis=0).max(axis=0))
-    if (machine := verdicts.machine_verdict) is None:
+    if (moderator := verdicts.joint_verdict) is None:
         return Disputes(divisive, None, None)
-    flagging = np.mean([flags == YES for flags in verdicts.machines.values()], axis=0)
+    flagging = np.mean([flags == YES for flags in verdicts.moderators.values()], axis=0)
     excess = shares[:, YES].mean(axis=0) - flagging
     return Disputes(
         divisive,
-        missed=pick((own == YES).all(axis=0) & (machine == 0), excess),
-        overflagged=pick((own == 0).all(axis=0) & (machine == YES), -excess),
+        missed=pick((own == YES).all(axis=0) & (moderator == 0), excess),
+        overflagged=pick((own == 0).all(axis=0) & (moderator == YES), -excess),
     )
