@@ -54,7 +54,7 @@ def test_a_cut_that_nothing_meets_is_refused(rows):
 @pytest.mark.parametrize("predicted", ["label", pl.lit("1")])
 def test_minus_one_beside_zero_needs_explaining(rows, predicted):
     rows = rows.with_columns(A_rude=pl.when(group="B").then(predicted).otherwise(pl.lit("-1")))
-    with pytest.raises(InputError, match="missing=.-1."):
+    with pytest.raises(InputError, match="missing='-1'"):
         align(rows, vicarious="{about}_rude")
     found = align(rows, vicarious="{about}_rude", missing="-1").vicarious
     assert [(p.by, p.about) for p in found] == [("B", "A")]
