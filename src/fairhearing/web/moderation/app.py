@@ -78,8 +78,11 @@ def serve(
         queue.close()
 
 
-def moderation_app(service: Service, max_body: int) -> FastAPI:
+def moderation_app(service: Service | None = None, max_body: int = 2_097_152) -> FastAPI:
     """Every route and page of the server."""
+    service = service or Service(
+        Backend(["toxicity"], "acts:small", {}), Queue(1, 1, 600), keys.Keys()
+    )
     app = new_app(
         max_body=max_body,
         package=_PACKAGE,
