@@ -47,7 +47,7 @@ def test_any_moderator_is_explained_by_deletion(cli, folder):
     assert verdict["flagged"]
     assert [word["weight"] for word in verdict["words"]] == [0, 0, 1]
     shown = cli("explain", "An idiot and a \x1b[31m thug", "-m", "words:rude.txt").out
-    assert "No single word explains the flag" in shown
+    assert "most of all for “idiot” and “thug”" in shown
     assert "\x1b" not in shown
 
 
@@ -104,19 +104,20 @@ def test_a_files_telling_words_are_exported_in_context(cli, folder):
     assert result["skipped"] == {"deleted": 1, "too long": 1}
     flagged, passed = result["classes"]
     assert (flagged["comments"], passed["comments"], passed["words"]) == (3, 3, [])
-    # Of three occurrences, two are masked by a second listed word; a handle is no occurrence.
-    assert flagged["words"] == [
+    # Of three occurrences, two share with a second listed word; a handle is no occurrence.
+    assert flagged["words"][:1] == [
         {
             "word": "idiot",
-            "score": 1 / (3 + 2),
+            "score": pytest.approx((1 + 0.5**0.5 + 1) / (3 + 2)),
             "frequency": 3,
             "comments": 3,
             "themes": ["insults"],
         }
     ]
     (theme,) = flagged["themes"]
-    assert (theme["total"], theme["frequency"], theme["words"]) == (1, 4, ["idiot"])
-    assert pl.read_csv("found.csv").select("row", "before", "match", "after").rows()[-1] == (
+    assert (theme["frequency"], theme["words"]) == (4, ["idiot", "thug"])
+    assert theme["total"] == pytest.approx(2 + 2 * 0.5**0.5)
+    assert pl.read_csv("found.csv").select("row", "before", "match", "after").row(2) == (
         *(5, "😀 What an ", "IDIOT", ", @idiot ate my rice."),
     )
 

@@ -11,7 +11,7 @@ from fairhearing.analysis.explain.gradients import Completeness
 from fairhearing.analysis.explain.verdicts import (
     ClassExplainer,
     ModeratorVerdict,
-    explain_moderators,
+    explain_moderator,
 )
 from fairhearing.moderators import Moderator
 from fairhearing.results import Result
@@ -78,7 +78,7 @@ def explain_comment(
     text: str, explainer: ClassExplainer, moderators: Sequence[Moderator], themes: Sequence[Theme]
 ) -> CommentExplanation:
     """Explain the classifier's verdict on a comment, and each moderator's."""
-    (verdicts,) = explain_moderators(moderators, [text])
+    verdicts = [explain_moderator(moderator, [text])[0] for moderator in moderators]
     classifier = explainer.classifier
     probabilities = classifier.probabilities([text])
     (speech,) = classifier.verdicts(probabilities)

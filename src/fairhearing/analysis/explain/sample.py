@@ -11,7 +11,7 @@ import polars as pl
 from fairhearing import progress
 from fairhearing.analysis.explain import corpus
 from fairhearing.analysis.explain.corpus import ClassSummary, Explained, FileExplanation
-from fairhearing.analysis.explain.verdicts import DELETION, ClassExplainer, explain_moderators
+from fairhearing.analysis.explain.verdicts import DELETION, ClassExplainer, explain_moderator
 from fairhearing.moderators import Moderator, score_texts
 from fairhearing.speech.kinds import tag_kind
 from fairhearing.speech.themes import Theme
@@ -73,9 +73,9 @@ def judge_by_moderator(sample: SampledComments, moderator: Moderator, per_class:
     rows = sample.rows.with_columns(verdict=pl.Series(verdicts.tolist()))
     rows = rows.filter(~np.isnan(scores.values))
     chosen, explained = _first_of_each(rows, per_class), []
-    weighed = explain_moderators([moderator], chosen["text"].to_list())
+    weighed = explain_moderator(moderator, chosen["text"].to_list())
     listed = chosen.select("row", "text", "verdict").iter_rows()
-    for (row, text, verdict), (own,) in zip(listed, weighed, strict=True):
+    for (row, text, verdict), own in zip(listed, weighed, strict=True):
         sign = 1 if verdict == FLAGGED else -1
         words = [replace(word, weight=word.weight and sign * word.weight) for word in own.words]
         explained.append(Explained(row, text, verdict, None, words))

@@ -1,12 +1,12 @@
 """Verdicts with their words' weights, from the classifier of acts and recalls or any moderator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairhearing.analysis.explain.deletion import Attribution, Deletions, delete_words
+from fairhearing.analysis.explain.deletion import Attribution, delete_words, weigh_words
 from fairhearing.analysis.explain.gradients import Completeness, Gradients
 from fairhearing.errors import InputError, has_extra, option
 from fairhearing.moderators import Moderator, score_texts
@@ -68,25 +68,14 @@ class ClassExplainer:
         return delete_words(text, log_odds), None
 
 
-def explain_moderators(
-    moderators: Sequence[Moderator], texts: Sequence[str]
-) -> Iterator[list[ModeratorVerdict]]:
-    """For each text, each moderator's verdict. Remote calls are announced once, for all of them."""
-    plans = [Deletions(text) for text in texts]
-    scored = score_texts(moderators, [variant for plan in plans for variant in plan.texts])
-    done = 0
-    for plan in plans:
-        own = slice(done, done := done + len(plan.texts))
-        yield [
-            _verdict(moderator, plan, scores.values[own])
-            for moderator, scores in zip(moderators, scored, strict=True)
-        ]
+def explain_moderator(moderator: Moderator, texts: Sequence[str]) -> list[ModeratorVerdict]:
+    """A moderator's verdict on each text."""
+    weighed = weigh_words(texts, lambda variants: score_texts([moderator], variants)[0].values)
+    return [_verdict(moderator, score, words) for score, words in weighed]
 
 
-def _verdict(
-    moderator: Moderator, plan: Deletions, scores: NDArray[np.float64]
-) -> ModeratorVerdict:
-    score = None if np.isnan(scores[0]) else float(scores[0])
-    flagged = None if score is None else score >= moderator.threshold
-    words = plan.attributions(scores)
+def _verdict(moderator: Moderator, score: float, words: list[Attribution]) -> ModeratorVerdict:
+    if np.isnan(score):
+        return ModeratorVerdict(moderator.name, moderator.threshold, None, None, words)
+    flagged = score >= moderator.threshold
     return ModeratorVerdict(moderator.name, moderator.threshold, score, flagged, words)
