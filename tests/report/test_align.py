@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 from fairhearing import align
+from fairhearing.report.pages.align import alignment_document
 
 HOSTILE = '<img src=x onerror="alert(1)">{{7*7}}\x1b[2J'
 
@@ -42,3 +43,22 @@ def test_comments_can_be_left_out(rows, tmp_path):
     result = align(rows, shuffles=0, report=(path := tmp_path / "report.html"), show_text=False)
     assert result.disputes.divisive.clearest
     assert "<blockquote" not in path.read_text("utf-8")
+
+
+def test_ratings_and_verdicts_are_named_apart(cli, examples):
+    shown = cli("align", examples / "ratings.csv", "--shuffles", "0").out
+    assert "share of single ratings" in shown
+    header = next(line for line in shown.splitlines() if "Offensive ratings" in line)
+    assert header.index("Offensive ratings") < header.index("Offensive verdicts")
+    row = next(line for line in shown.splitlines() if line.startswith("Newcomers"))
+    assert row.index("38.9%") < row.index("38.3%")
+
+
+def test_a_weighted_sample_leads_with_the_corpus_and_says_what_is_not_weighted():
+    # The moderator catches 3 of these 5 offensive items, which stand for 3 of 10 in the corpus.
+    items = {"A": [1] * 5 + [0], "m": [1, 1, 1, 0, 0, 0], "weight": [2, 2, 2, 7, 7, 20]}
+    result = align(pl.DataFrame(items), groups="A", moderators="column:m", weight="weight")
+    findings = " ".join(alignment_document(result).findings)
+    assert "flags 30.0% for A" in findings and "about 50.0% for A" in findings
+    assert "describe the sample" in findings
+    assert "60.0%" not in findings

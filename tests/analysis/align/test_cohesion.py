@@ -29,6 +29,7 @@ def counts(raters):
 )
 def test_worked_values(x, y, expected):
     found = measure_cohesion(counts(x), counts(y))
+    found["irr"] = panel_agreement(counts(x).T).krippendorff_alpha
     assert [found[name].value for name in NAMES] == pytest.approx(expected, abs=1e-6)
     assert found["voting_agreement"].value == pytest.approx(0.64, abs=1e-6)
 

@@ -47,7 +47,7 @@ def test_numbered_classes_are_read_on_request(rows):
 
 
 def test_a_cut_that_nothing_meets_is_refused(rows):
-    with pytest.raises(InputError, match=r"'rud'.*'rude', 'fine'"):
+    with pytest.raises(InputError, match=r"'rud'.*'fine', 'rude'"):
         align(relabelled(rows, "fine", "rude"), positive="rud")
 
 
@@ -167,6 +167,7 @@ def test_files_of_raters_items_and_predicted_rates_are_joined(rows):
         ({"vicarious": "{about}_x"}, "codes="),
         ({"groups": "label", "label": "label"}, "one row an item"),
         ({"groups": "label", "vicarious": "{about}"}, "needs {by}"),
+        ({"codes": "Z=z"}, "the groups are: A, B"),
         ({"min_raters": 4}, "min_raters="),
         ({"gold": "C"}, "the groups are: A, B"),
         ({"codes": "A"}, "Democrat=DEM"),

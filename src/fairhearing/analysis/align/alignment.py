@@ -151,9 +151,10 @@ def analyse(ratings: Ratings, flags: Flags, plan: Plan) -> Alignment:
     with progress.track("Comparing", 1 + len(topics)) as advance:
         overall = findings(np.ones(verdicts.items, dtype=bool))
         by_topic = []
+        advance(1)
         for column, value, rows in topics:
-            advance(1)
             by_topic.append(TopicFindings(**findings(rows), column=column, value=value))
+            advance(1)
     return Alignment(
         **overall,
         format=FORMAT,

@@ -1,13 +1,14 @@
 """Cohesion: whether a group agrees more within itself than with other raters."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import combinations
 from typing import Literal
 
 import numpy as np
 
-from fairhearing.agreement import Estimate, panel_agreement
+from fairhearing.agreement import Estimate
 from fairhearing.agreement.patterns import distinct_rows
 from fairhearing.analysis.align.cohesion_measures import MEASURES, item_terms, measures
 from fairhearing.analysis.align.intervals import Sums
@@ -77,26 +78,29 @@ class VicariousCohesion:
     gai: Estimate
 
 
-def measure_cohesion(x: Floats, y: Floats) -> dict[str, Estimate]:
-    """Every measure of the counts `x` against the counts `y`, each [classes x items]."""
+def measure_cohesion(
+    x: Floats, y: Floats, names: Iterable[str] = tuple(_WHY)
+) -> dict[str, Estimate]:
+    """Measures of the counts `x` against the counts `y`, each [classes x items]."""
     rows = np.concatenate([x, y]).T.astype(np.int32)[(x + y).any(axis=0)]
     kinds, counts = distinct_rows(rows, None, 0, int(rows.max(initial=0)) + 1)
     own, other = np.split(kinds.T.astype(np.float64), 2)
-    # Imagined items have two ratings a side: all alike, split within the sides, or across them.
-    one = np.eye(len(x))
+    sums = Sums(item_terms(own, other), counts, _imagined_terms(len(x)))
+    rated, both = (int(sums.terms[name][0, 0]) for name in ("rated", "both"))
+    items = {"plurality_size": rated, "negentropy": rated}
+    draws = measures(sums.terms)
+    return {name: sums.estimate(draws[name], _WHY[name], items.get(name, both)) for name in names}
+
+
+@cache
+def _imagined_terms(classes: int) -> dict[str, Floats]:
+    """Items with two ratings a side: all alike, split within the sides, or split across them."""
+    one = np.eye(classes)
     next_one = np.roll(one, 1, axis=0)
-    imagined = item_terms(
+    return item_terms(
         np.hstack([2 * one, one + next_one, 2 * one]),
         np.hstack([2 * one, one + next_one, 2 * next_one]),
     )
-    sums = Sums(item_terms(own, other), counts, imagined)
-    rated, both = (int(sums.terms[name][0, 0]) for name in ("rated", "both"))
-    items = {"plurality_size": rated, "negentropy": rated}
-    return {"irr": panel_agreement(rows[:, : len(x)]).krippendorff_alpha} | {
-        name: sums.estimate(draws, _WHY[name], items.get(name, both))
-        for name, draws in measures(sums.terms).items()
-        if name != "irr"
-    }
 
 
 def group_cohesion(verdicts: Verdicts, *, shuffles: int, seed: int) -> list[Cohesion]:
@@ -117,6 +121,7 @@ def group_cohesion(verdicts: Verdicts, *, shuffles: int, seed: int) -> list[Cohe
             else {}
         )
         figures = measure_cohesion(votes.counts, everyone - votes.counts)
+        figures["irr"] = votes.within.krippendorff_alpha
         tests = {
             name: Significance(p, p)
             for name, p in p_values.items()
@@ -148,9 +153,10 @@ def vicarious_cohesion(verdicts: Verdicts) -> list[VicariousCohesion]:
     """Pandita et al.'s questions about predictions, from single ratings."""
     found = []
     for by, about, question, other, against in _comparisons(verdicts):
-        figures = measure_cohesion(verdicts.predicted[by, about].counts, against.counts)
-        irr, xrr, gai = (figures[name] for name in ("irr", "xrr", "gai"))
-        found.append(VicariousCohesion(by, about, question, other, irr, xrr, gai))
+        votes = verdicts.predicted[by, about]
+        across = measure_cohesion(votes.counts, against.counts, ("xrr", "gai"))
+        irr = votes.within.krippendorff_alpha
+        found.append(VicariousCohesion(by, about, question, other, irr, **across))
     return found
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairhearing.agreement import Estimate, PanelAgreement, panel_agreement, proportion
+from fairhearing.agreement import Estimate, PanelAgreement, proportion
 from fairhearing.analysis.align.intervals import weighted_share
 from fairhearing.analysis.align.verdicts import NO_VERDICT, Verdicts
 
@@ -46,5 +46,5 @@ def describe_group(name: str, verdicts: Verdicts) -> Group:
         ties=votes.ties,
         rates={label: proportion(hits.sum(), int(decided.sum())) for label, hits in chosen.items()},
         corpus_rates=corpus_rates or None,
-        within=panel_agreement(votes.counts.T.astype(np.int32)) if per_rater else None,
+        within=votes.within if per_rater else None,
     )

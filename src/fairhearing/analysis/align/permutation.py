@@ -1,7 +1,7 @@
 """Whether a group is more or less cohesive than as many raters drawn by lot."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from itertools import combinations
 from math import comb
 
 import numpy as np
@@ -11,6 +11,7 @@ from fairhearing.analysis.align.cohesion_measures import MEASURES, item_terms, m
 from fairhearing.analysis.align.ratings import Answers, Floats, Mask
 
 _CELLS_A_STEP = 20_000  # Items times shuffles: few enough that the arrays stay in the cache.
+_CELLS_A_BLOCK = 500_000  # Raters times shuffles.
 _TIE = 1e-9
 
 
@@ -45,8 +46,10 @@ def permutation_test(
 
     exact = comb(len(members), int(members.sum())) <= shuffles
     splits = _every_split(members) if exact else _random_splits(members, shuffles, seed)
-    step = max(1, _CELLS_A_STEP // max(len(items), len(raters)))
-    found = [measure(np.array(part)) for part in iter(lambda: list(islice(splits, step)), [])]
+    step = max(1, _CELLS_A_STEP // len(items))
+    found = [
+        measure(block[at : at + step]) for block in splits for at in range(0, len(block), step)
+    ]
     return {
         name: _p_value(observed[0], np.concatenate([part[name] for part in found]), exact)
         for name, observed in measure(members[None]).items()
@@ -55,12 +58,13 @@ def permutation_test(
 
 def _every_split(members: Mask) -> Iterator[Mask]:
     places = np.arange(len(members))
-    return (np.isin(places, chosen) for chosen in combinations(places, int(members.sum())))
+    yield np.array([np.isin(places, some) for some in combinations(places, int(members.sum()))])
 
 
 def _random_splits(members: Mask, shuffles: int, seed: int) -> Iterator[Mask]:
-    random = np.random.default_rng(seed)
-    return (random.permutation(members) for _ in range(shuffles))
+    random, step = np.random.default_rng(seed), max(1, _CELLS_A_BLOCK // len(members))
+    for done in range(0, shuffles, step):
+        yield random.permuted(np.tile(members, (min(step, shuffles - done), 1)), axis=1)
 
 
 def _p_value(observed: float, shuffled: Floats, exact: bool) -> float | None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fairhearing.agreement import PanelAgreement, panel_agreement
 from fairhearing.analysis.align.dawid_skene import class_probabilities
 from fairhearing.analysis.align.ratings import Answers, Floats, Mask, Ratings
 
@@ -39,6 +41,11 @@ class Votes:
     def shares(self) -> Floats:
         """Each class's share of each item's answers; all zero for an item with none."""
         return shares_of(self.counts)
+
+    @cached_property
+    def within(self) -> PanelAgreement:
+        """How well those who answered agree among themselves."""
+        return panel_agreement(self.counts.T.astype(np.int32))
 
     @property
     def ties(self) -> int:

@@ -13,6 +13,7 @@ from fairhearing.analysis.align.reading.layout import (
     Files,
     Layout,
     code_of,
+    find_group,
     first_column,
     likely_columns,
     require_vicarious_columns,
@@ -20,7 +21,12 @@ from fairhearing.analysis.align.reading.layout import (
     usual_column,
     vicarious_columns,
 )
-from fairhearing.analysis.align.reading.membership import MAX_GROUPS, group_names, shown_groups
+from fairhearing.analysis.align.reading.membership import (
+    MAX_GROUPS,
+    group_names,
+    in_order,
+    shown_groups,
+)
 from fairhearing.analysis.align.reading.scale import blank_non_answers, decode
 from fairhearing.errors import InputError, option
 from fairhearing.tables.ratings import RatingsFile
@@ -52,6 +58,7 @@ def read_ratings(files: Files, layout: Layout) -> Ratings:
         label = role_column(files.ratings, "label", layout.label)
         sheet = _long_sheet(files.ratings, files.raters, layout, layout.group, left_out, "ratings")
         own = dict.fromkeys(sheet.groups, label)
+    _check_codes(layout, sheet)
     predictors = _predictors(files, layout, sheet, left_out)
     predicted = _predicted_columns(predictors, layout, own)
 
@@ -158,6 +165,15 @@ def _long_sheet(
             answering = rows.filter(answered).drop_nulls(["item", "rater"])
     groups = shown_groups(answering, layout.min_raters, file.name, left_out, noun)
     return _Sheet(file, rows, groups, keys)
+
+
+def _check_codes(layout: Layout, sheet: _Sheet) -> None:
+    """Refuse a code for a group that the file lacks. A withheld group may keep its code."""
+    if layout.predictions_group:
+        return
+    named = sheet.rows["group"].drop_nulls().unique() if sheet.per_rater else sheet.groups
+    for name in layout.codes:
+        find_group(name, in_order(list(named)), "codes")
 
 
 def _predictors(files: Files, layout: Layout, sheet: _Sheet, left_out: Counter[str]) -> _Sheet:

@@ -9,8 +9,7 @@ import polars as pl
 
 from fairhearing.analysis.align.reading.layout import Layout
 from fairhearing.errors import InputError, option
-from fairhearing.tables import as_binary, as_labels, as_numbers, as_text
-from fairhearing.tables.names import quoted
+from fairhearing.tables import as_binary, as_classes, as_labels, as_numbers, as_text, check_labels
 from fairhearing.tables.values import NOT_AVAILABLE
 
 logger = logging.getLogger(__name__)
@@ -43,6 +42,7 @@ def blank_non_answers(values: pl.Series) -> pl.Series:
 
 def decode(own: Sequence[pl.Series], predicted: Sequence[pl.Series], layout: Layout) -> Decoded:
     """Read first-person and vicarious answers on one scale."""
+    check_labels(map(blank_non_answers, [*own, *predicted]), missing=layout.missing)
     own = [_answered(column, layout.missing) for column in own]
     predicted = [_answered(column, layout.missing) for column in predicted]
     if not any(column.count() for column in own):
@@ -50,22 +50,15 @@ def decode(own: Sequence[pl.Series], predicted: Sequence[pl.Series], layout: Lay
     rates = _are_rates(predicted) and not _are_rates(own)
     labelled = [*own, *([] if rates else predicted)]
     positive = layout.positive or (None if layout.nominal else _affirmed(labelled))
-    if positive is not None:
-        values = _distinct(labelled)
-        codes = dict(zip(values, as_binary(values, positive=positive), strict=True))
-        if not any(codes.values()):
-            raise InputError(
-                f"No answer meets {option('positive', positive)}. "
-                f"The answers are {quoted(values.to_list())}."
-            )
-        classes, columns = None, [_recode(column, codes) for column in labelled]
-    elif layout.nominal or _are_classes(own):
+    check_labels(labelled, positive=positive)
+    if positive is None and (layout.nominal or _are_classes(own)):
         classes, columns = _as_classes(labelled)
     else:
-        for column in labelled:
+        for column in labelled if positive is None else ():
             # In a small file, predictions may hold only 1 and -1, and so pass for yes and no.
             _refuse_ambiguous_minus_one([column] if layout.groups else [column, *own], column)
-        classes, columns = None, [as_binary(column).cast(pl.Int64) for column in labelled]
+        classes = None
+        columns = [as_binary(column, positive=positive).cast(pl.Int64) for column in labelled]
     if rates and classes:
         raise InputError(
             f"The predictions are rates, but of which answer? Name it with {option('positive')}: "
@@ -90,11 +83,6 @@ def _answered(column: pl.Series, missing: str | None) -> pl.Series:
 def _distinct(columns: Sequence[pl.Series]) -> pl.Series:
     values = pl.concat([column.unique(maintain_order=True) for column in columns])
     return values.drop_nulls().unique(maintain_order=True)
-
-
-def _recode(column: pl.Series, codes: Mapping[str, int]) -> pl.Series:
-    numbers = {value: int(code) for value, code in codes.items()}
-    return column.replace_strict(numbers, default=None, return_dtype=pl.Int64)
 
 
 def _are_rates(columns: Sequence[pl.Series]) -> bool:
@@ -124,24 +112,19 @@ def _are_classes(columns: Sequence[pl.Series]) -> bool:
 
 
 def _as_classes(columns: Sequence[pl.Series]) -> tuple[tuple[str, ...], list[pl.Series]]:
-    values = _distinct(columns)
-    keys = as_labels(values).to_list()
-    spelling = dict(zip(reversed(keys), values.reverse(), strict=True))
-    if len(spelling) > MAX_CLASSES:
+    if (answers := as_labels(_distinct(columns)).n_unique()) > MAX_CLASSES:
         raise InputError(
-            f"The column {columns[0].name!r} holds {len(spelling):,} different answers, and the "
-            f"limit is {MAX_CLASSES} classes. Name the column of labels, or cut it with "
+            f"The column {columns[0].name!r} holds {answers:,} different answers, and the limit is "
+            f"{MAX_CLASSES} classes. Name the column of labels, or cut it with "
             f"{option('positive')}."
         )
-    order = sorted(spelling)
-    classes = tuple(spelling[key] for key in order)
+    scale, codes = as_classes(columns)
     logger.info(
         "Reading the answers as unordered classes: %s. %s turns them into yes and no.",
-        ", ".join(classes),
+        ", ".join(scale.labels),
         option("positive"),
     )
-    codes = {value: order.index(key) for value, key in zip(values, keys, strict=True)}
-    return classes, [_recode(column, codes) for column in columns]
+    return tuple(scale.labels), codes
 
 
 def _refuse_ambiguous_minus_one(labels: Sequence[pl.Series], column: pl.Series) -> None:

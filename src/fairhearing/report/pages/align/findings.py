@@ -19,6 +19,7 @@ def key_findings(alignment: Alignment) -> list[str]:
     return [
         *_traps(alignment),
         *(_rates(alignment) if alignment.binary else ()),
+        *_sampling(alignment),
         *_agreement(alignment),
         *_predictions(alignment),
         *_no_traps(alignment),
@@ -53,14 +54,23 @@ def _no_traps(alignment: Alignment) -> Iterator[str]:
 
 def _rates(alignment: Alignment) -> Iterator[str]:
     groups = alignment.groups
-    # A share of verdicts depends on how many raters make each one, and a share of raters does not.
-    rates = {g.name: (g.within.prevalence if g.within else g.rates["yes"]).value for g in groups}
-    corpus = {g.name: g.corpus_rates["yes"].value for g in groups if g.corpus_rates}
-    if spelt := _range(rates):
-        who = "a rater finds" if alignment.raters else "a group finds"
-        yield f"The share of items that {who} offensive is {spelt}."
-    if spelt := _range(corpus):
-        yield f"Weighted to the whole corpus, the share with an offensive verdict is about {spelt}."
+    if spelt := _range({g.name: g.corpus_rates["yes"].value for g in groups if g.corpus_rates}):
+        yield f"In the whole corpus, the share of “offensive” verdicts would be about {spelt}."
+    # A share of verdicts depends on how many raters make each one, and a share of ratings does not.
+    elif spelt := _range(
+        {g.name: (g.within.prevalence if g.within else g.rates["yes"]).value for g in groups}
+    ):
+        answers = "single ratings" if alignment.raters else "verdicts"
+        yield f"The share of {answers} that are “offensive” is {spelt}."
+
+
+def _sampling(alignment: Alignment) -> Iterator[str]:
+    if alignment.groups[0].corpus_rates:
+        yield (
+            "The items are a weighted sample. Only the figures marked “whole corpus” allow for "
+            "that. The kappas and every other share describe the sample, and could be far from the "
+            "corpus's."
+        )
 
 
 def _range(shares: dict[str, float | None]) -> str:
@@ -121,8 +131,12 @@ def _moderators(findings: RaterFindings) -> Iterator[str]:
         if len(findings.moderators) > 1
         else f"the moderator {joint.name}"
     )
-    if spelt := _range({fit.group: fit.offensive_flagged.value for fit in joint.groups}):
-        yield f"Of the items that offend a group, {who} flags {spelt}."
+    caught = {
+        f.group: (f.corpus_offensive_flagged or f.offensive_flagged).value for f in joint.groups
+    }
+    if spelt := _range(caught):
+        items = "comments of the whole corpus" if findings.groups[0].corpus_rates else "items"
+        yield f"Of the {items} that offend a group, {who} flags {spelt}."
     followers = defaultdict(list)
     for moderator in findings.moderators:
         for leaning in moderator.leanings:

@@ -52,29 +52,37 @@ def group_pairs(findings: RaterFindings) -> Sequence[PairAgreement]:
 def groups(findings: RaterFindings, binary: bool) -> Iterator[Block]:
     """Each group's size, its verdicts, and its agreement with itself."""
     first = findings.groups[0]
-    titles = {"yes": "Offensive"} if binary else {label: label for label in first.rates}
+    titles = {"yes": "Offensive verdicts"} if binary else {label: label for label in first.rates}
     sizes = ["Raters", "Ratings", "Verdicts", "Ties"] if first.within else ["Verdicts"]
+    single = ["Offensive ratings"] if binary and first.within else []
     rows: list[list[Cell]] = [
         [
             group.name,
             *([group.raters or 0, group.ratings or 0] if group.within else []),
             group.verdicts,
             *([group.ties] if group.within else []),
+            *([rate(group.within.prevalence)] if binary and group.within else []),
             *(rate(group.rates[label]) for label in titles),
         ]
         for group in findings.groups
     ]
     yield Text(
-        "A verdict is a group's joint answer on one item. The small figures are 95% intervals: the "
-        "range that other items of the same kind could give."
+        "The small figures are 95% intervals: the range that other items of the same kind could "
+        "give."
     )
-    yield Grid("Each group's verdicts", ["Group", *sizes, *titles.values()], rows)
+    yield Grid("What each group says", ["Group", *sizes, *single, *titles.values()], rows)
+    if single:
+        yield Note(
+            "A rating is one person's answer on an item, and a verdict is the group's joint "
+            "answer. An outvoted rating counts among the first and not the second, so their shares "
+            "differ."
+        )
     depths = [g.ratings / (g.verdicts + g.ties) for g in findings.groups if g.ratings]
     if depths and max(depths) > _UNEVEN * min(depths):
         yield Note(
             f"The groups' verdicts rest on from {min(depths):.1f} to {max(depths):.1f} ratings an "
             "item. A verdict from more raters is steadier and seldom takes the rarer answer, which "
-            "moves its share and its kappas. Prevalence within a group is free of this."
+            "moves its share and its kappas. The share of single ratings is free of this."
         )
     if first.corpus_rates:
         yield Text(
@@ -102,10 +110,10 @@ def groups(findings: RaterFindings, binary: bool) -> Iterator[Block]:
     if rows:
         yield Text(
             "A group is not of one mind. This is how well two of its raters agree on an item. "
-            "Alpha is 0 at chance, and 1 when they always agree. Prevalence is how common the "
-            "answer is, and AC1 is like alpha, but is not pulled down by a rare answer."
+            "Alpha is 0 at chance, and 1 when they always agree. "
+            "AC1 is like alpha, but is not pulled down by a rare answer."
         )
-        header = ["Group", "Items", "Alpha", "Same answer", "Prevalence", "AC1"]
+        header = ["Group", "Items", "Alpha", "Same answer", *(single or ["Prevalence"]), "AC1"]
         yield Grid("Agreement within each group", header, rows)
 
 
