@@ -1,10 +1,9 @@
 """Krippendorff's alpha: one less the disagreement within items over that among all verdicts."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fairhearing.agreement.estimate import Estimate
-from fairhearing.agreement.intervals import Floats
+from fairhearing.agreement.intervals import Counts, Floats
 from fairhearing.agreement.pairs import ONE_ITEM, ONE_LABEL
 from fairhearing.agreement.patterns import Integers
 from fairhearing.agreement.totals import Totals
@@ -34,7 +33,7 @@ class IntervalAlpha:
         self._least, self._most = np.inf, -np.inf
 
     def add(
-        self, values: Floats, votes: Integers | None = None, counts: NDArray[np.int64] | None = None
+        self, values: Floats, votes: Integers | None = None, counts: Counts | None = None
     ) -> None:
         """Add [items x judges] values, NaN where missing.
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from fairhearing.agreement.estimate import Estimate
 
 Floats = NDArray[np.float64]
+#: Numbers of items. Under weights they need not be whole.
+Counts = NDArray[np.int64] | Floats
 
 DRAWS = 2000
 Z = NormalDist().inv_cdf(0.975)
@@ -38,12 +41,12 @@ def share_estimate(share: float, effective_n: float, n: int) -> Estimate:
     return Estimate(float(share), float(low), float(high), int(n))
 
 
-def mean_share(shares: Floats, counts: NDArray[np.int64]) -> Estimate:
+def mean_share(shares: Floats, counts: Counts) -> Estimate:
     """The mean of values between 0 and 1, such as each item's share of agreeing pairs."""
-    n = int(counts.sum())
-    if n == 0:
+    total = float(counts.sum())
+    if (n := round(total)) == 0:
         return Estimate.undefined(NO_ITEMS)
-    mean = min(float(counts @ shares) / n, 1.0)
+    mean = min(float(counts @ shares) / total, 1.0)
     widest = mean * (1 - mean)
     # One imagined item of the widest spread keeps a few equal values from looking exact.
     variance = (float(counts @ (shares - mean) ** 2) + widest) / (n + 1)
@@ -96,12 +99,20 @@ def resample(
     return from_draws(value, np.concatenate(draws), n, widening=math.sqrt((n + 1) / max(n - 1, 1)))
 
 
+@lru_cache(maxsize=2048)
+def gamma_draws(shape: float, stream: int) -> Floats:
+    """The bootstrap's draws of one count. Slices repeat the same counts, so they are kept."""
+    draws = np.random.default_rng(stream).standard_gamma(shape, DRAWS)
+    draws.flags.writeable = False
+    return draws
+
+
 def from_draws(value: float, draws: Floats, n: int, *, widening: float = 1.0) -> Estimate:
     """The central range of the draws, as wide as Student's for `n` items and holding `value`."""
-    draws = draws[np.isfinite(draws)]
-    if len(draws) == 0 or np.ptp(draws) < _ROUNDING:
+    draws = np.sort(draws[np.isfinite(draws)])
+    if len(draws) == 0 or draws[-1] - draws[0] < _ROUNDING:
         return Estimate(value, None, None, n, "the items do not vary, so they give no interval")
     student = Z + (Z**3 + Z) / (4 * max(n - 1, 1))
-    tail = NormalDist().cdf(-student * widening)
-    low, high = np.quantile(draws, [tail, 1 - tail])
-    return Estimate(value, min(float(low), value), max(float(high), value), n)
+    # Read off by place, since `np.quantile` would cost more than all the rest.
+    tail = round(NormalDist().cdf(-student * widening) * (len(draws) - 1))
+    return Estimate(value, min(float(draws[tail]), value), max(float(draws[-1 - tail]), value), n)

@@ -2,18 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 
 from fairhearing.agreement.estimate import Estimate
-from fairhearing.agreement.intervals import Floats, mean_share, proportion
+from fairhearing.agreement.intervals import (
+    Floats,
+    from_draws,
+    gamma_draws,
+    mean_share,
+    proportion,
+    share_estimate,
+)
 from fairhearing.agreement.patterns import Integers, Patterns
 from fairhearing.agreement.totals import Totals
 from fairhearing.results import Result
 
 ONE_LABEL = "every verdict is the same, so chance alone explains the agreement"
 ONE_ITEM = "one item is too few"
+
+_NONE_SHARED = "no item was judged by both"
+_SHARE_OF_YES = np.array([0, 0.5, 0.5, 1])
+
+#: How often two judges said no and no, no and yes, yes and no, and yes and yes.
+FourCells = tuple[float, float, float, float]
+_Numbers = TypeVar("_Numbers", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -45,8 +61,11 @@ def pair_agreement(patterns: Patterns, i: int, j: int, a: str, b: str) -> PairAg
     both = (pair.codes >= 0).all(axis=1)
     codes, counts = pair.codes[both], pair.counts[both]
     n = int(counts.sum())
+    if size == 2:
+        cells = np.bincount(2 * codes[:, 0] + codes[:, 1], counts, 4)
+        return PairAgreement(a, b, *yes_or_no_agreement(tuple(cells.tolist())))
     if n == 0:
-        none = Estimate.undefined("no item was judged by both")
+        none = Estimate.undefined(_NONE_SHARED)
         return PairAgreement(a, b, none, none, none, none)
 
     features = _features(codes, size)
@@ -66,6 +85,42 @@ def pair_agreement(patterns: Patterns, i: int, j: int, a: str, b: str) -> PairAg
     return PairAgreement(a, b, kappa, agreement, prevalence, totals.estimate(_ac1, draws, n))
 
 
+@lru_cache(maxsize=2**14)
+def yes_or_no_agreement(cells: FourCells) -> tuple[Estimate, Estimate, Estimate, Estimate]:
+    """Kappa, agreement, prevalence and AC1 for two categories, quick enough for many thousands."""
+    total = sum(cells)
+    if (n := round(total)) == 0:
+        none = Estimate.undefined(_NONE_SHARED)
+        return none, none, none, none
+    agreement = share_estimate((cells[0] + cells[3]) / total, n, n)
+    prevalence = mean_share(_SHARE_OF_YES, np.array(cells))
+    if n == 1:
+        none = Estimate.undefined(ONE_ITEM, n)
+        return none, agreement, prevalence, none
+    # Half an item in each cell is Jeffreys' prior.
+    draws = [gamma_draws(count + 0.5, cell) for cell, count in enumerate(cells)]
+    kappa = Estimate.undefined(ONE_LABEL, n)
+    if total not in (cells[0], cells[3]):
+        kappa = from_draws(kappa_of_cells(*cells), kappa_of_cells(*draws), n)
+    return kappa, agreement, prevalence, from_draws(ac1_of_cells(*cells), ac1_of_cells(*draws), n)
+
+
+def kappa_of_cells(
+    neither: _Numbers, second: _Numbers, first: _Numbers, both: _Numbers
+) -> _Numbers:
+    """Cohen's kappa, from how many items got a yes from neither judge, from one, and from both."""
+    beyond = 2 * (neither * both - first * second)
+    split = first + second
+    return beyond / (beyond + split * (split + neither + both))
+
+
+def ac1_of_cells(neither: _Numbers, second: _Numbers, first: _Numbers, both: _Numbers) -> _Numbers:
+    """Gwet's AC1, from the same four numbers."""
+    split = first + second
+    yes, no = 2 * both + split, 2 * neither + split
+    return 1 - 2 * split * (yes + no) / (yes * yes + no * no)
+
+
 def prevalent_category(label_totals: Floats) -> int:
     """The category whose share is reported as the prevalence."""
     return 1 if len(label_totals) == 2 else int(label_totals.argmax())
@@ -79,7 +134,7 @@ def _features(codes: Integers, size: int) -> Floats:
 
 
 def _imagined_items(size: int) -> tuple[Floats, Floats]:
-    """One agreement and one disagreement, spread over the categories: Jeffreys' prior for two."""
+    """One agreement and one disagreement, spread over the categories."""
     categories = np.arange(size)
     seconds = np.concatenate([categories, np.roll(categories, 1)])
     codes = np.column_stack([np.tile(categories, 2), seconds])

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fairhearing.agreement.alpha import IntervalAlpha, nominal_alpha, nominal_features
 from fairhearing.agreement.estimate import Estimate
-from fairhearing.agreement.intervals import Floats, mean_share
+from fairhearing.agreement.intervals import Counts, Floats, mean_share
 from fairhearing.agreement.pairs import (
     ONE_ITEM,
     ONE_LABEL,
@@ -48,11 +48,17 @@ def panel_agreement(
     `level` changes alpha alone. Ordinal categories rank as their codes do; interval ones lie at
     `values`, by default their codes.
     """
-    votes, counts = _distinct_votes(verdicts)
+    return agreement_of_votes(*_distinct_votes(verdicts), level=level, values=values)
+
+
+def agreement_of_votes(
+    votes: Integers, counts: Counts, *, level: Level = "nominal", values: ArrayLike | None = None
+) -> PanelAgreement:
+    """As `panel_agreement`, where `counts[i]` items got `votes[i]`."""
     judges = votes.sum(axis=1, dtype=np.int64)
     votes, counts, judges = votes[judges > 0], counts[judges > 0], judges[judges > 0]
     paired = judges > 1
-    n = int(counts[paired].sum())
+    n = round(float(counts[paired].sum()))
     size = votes.shape[1]
 
     totals, alpha_totals = Totals(3 + size), Totals(1 + size)
@@ -85,6 +91,19 @@ def panel_agreement(
         else:
             alpha = _scaled_alpha(votes, counts, _positions(level, values, paired_votes))
     return PanelAgreement(fleiss, alpha, agreement, prevalence, totals.estimate(_ac1, draws, n))
+
+
+def coefficients_without(votes: Integers, counts: Floats) -> dict[str, Floats]:
+    """Each field of `PanelAgreement` with each row of [groups x kinds of vote] counts left out."""
+    rest = counts.sum(axis=0) - counts
+    sums = rest @ _features(votes.astype(np.float64))
+    return {
+        "fleiss_kappa": _fleiss(sums),
+        "krippendorff_alpha": nominal_alpha(rest @ nominal_features(votes.astype(np.float64))),
+        "agreement": sums[:, 2] / sums[:, 1],
+        "prevalence": sums[:, 4] / sums[:, 0],
+        "gwet_ac1": _ac1(sums),
+    }
 
 
 def _distinct_votes(verdicts: Patterns | ArrayLike) -> tuple[Integers, NDArray[np.int64]]:
@@ -127,7 +146,7 @@ def _positions(level: Level, values: ArrayLike | None, paired_votes: Floats) -> 
     return np.asarray(range(len(paired_votes)) if values is None else values, dtype=np.float64)
 
 
-def _scaled_alpha(votes: Integers, counts: NDArray[np.int64], positions: Floats) -> Estimate:
+def _scaled_alpha(votes: Integers, counts: Counts, positions: Floats) -> Estimate:
     alpha = IntervalAlpha()
     step = _CELLS_AT_ONCE // votes.shape[1] + 1
     for piece in (slice(start, start + step) for start in range(0, len(votes), step)):
