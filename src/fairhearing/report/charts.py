@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from fairhearing.report.text import printable, shorten
+from fairhearing.report.text import shorten
 from fairhearing.report.wording import decimal, percent
 
 if TYPE_CHECKING:
@@ -22,11 +22,11 @@ PALETTE = (
     *("#1f5f99", "#d9730d", "#3a9188", "#8e5aa8", "#7a6a00"),
     *("#56b4e9", "#b03060", "#52606d", "#111111"),
 )
-#: A plot's width in pixels: narrow enough that its labels stay legible on a phone.
+#: A plot's width in pixels. A page draws it again, narrower, for a phone.
 WIDTH = 340
 
 _LABEL_LENGTH = 32
-_STYLE = {
+STYLE: dict[str, Any] = {
     "font": "Helvetica, Arial, sans-serif",
     "background": "white",
     "view": {"stroke": None},
@@ -46,23 +46,6 @@ _STYLE = {
     "header": {"labelFontSize": 13, "titleFontSize": 13},
     "text": {"fontSize": 13, "color": INK},
 }
-
-
-def to_svg(drawing: Drawing) -> str:
-    """Render a chart offline, in the shared style."""
-    import vl_convert
-
-    specification = _cleaned(drawing.to_dict()) | {"config": _STYLE}
-    return vl_convert.vegalite_to_svg(specification, allowed_base_urls=[])
-
-
-def _cleaned(value: Any) -> Any:
-    # A control character in a label makes the renderer abort the whole process.
-    if isinstance(value, dict):
-        return {key: _cleaned(entry) for key, entry in value.items()}
-    if isinstance(value, list):
-        return [_cleaned(entry) for entry in value]
-    return printable(value) if isinstance(value, str) else value
 
 
 def labels(names: Sequence[str]) -> dict[str, str]:
@@ -157,7 +140,7 @@ def bars(shares: Mapping[str, float], x_title: str, y_title: str) -> Drawing:
         {"name": label[name], "share": share, "text": percent(share)}
         for name, share in shares.items()
     ]
-    width = max(WIDTH, 48 * len(values))
+    width = alt.Step(max(WIDTH // len(values), 48))
     base = alt.Chart(alt.Data(values=values), width=width, height=220).encode(  # type: ignore[no-untyped-call]
         x=alt.X("name:N", sort=list(label.values())).axis(title=x_title, labelAngle=0),
         y=alt.Y("share:Q").axis(title=y_title, format="~%", tickCount=4),

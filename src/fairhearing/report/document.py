@@ -6,9 +6,13 @@ modules that write reports never handle markup.
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from fairhearing.agreement import Estimate
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,9 @@ class Figure:
 
     value: str
     detail: str = ""
+    behind: Behind | None = None
+    #: The unrounded numbers, for a table that is written as data.
+    estimate: Estimate | None = field(default=None, compare=False)
 
 
 Cell = str | int | Figure
@@ -37,10 +44,30 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """A sentence that leads to the comments behind it."""
+
+    text: str
+    behind: Behind | None = None
+
+
+@dataclass(frozen=True)
 class Bullets:
     """A list of sentences."""
 
-    items: Sequence[str]
+    items: Sequence[str | Claim]
+
+
+@dataclass(frozen=True)
+class Command:
+    """Something to paste into a shell. The terminal never breaks its lines."""
+
+    text: str
+
+    @classmethod
+    def of(cls, *arguments: object) -> Command:
+        """A call of this program, with each argument quoted as a shell needs."""
+        return cls(shlex.join(["fairhearing", *map(str, arguments)]))
 
 
 @dataclass(frozen=True)
@@ -50,6 +77,7 @@ class Grid:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    in_terminal: bool = True
 
 
 Table = Grid
@@ -89,11 +117,13 @@ class Tag:
 
 @dataclass(frozen=True)
 class Excerpt:
-    """Somebody's comment, and what was made of it."""
+    """Somebody's comment, whole and as typed, and what was made of it. A page folds a long one."""
 
     text: str
     tags: Sequence[Tag] = ()
     highlights: Sequence[Highlight] = ()
+    #: Where to find it in the input, such as `id 17`.
+    source: str = ""
 
     def pieces(self) -> list[tuple[str, float]]:
         """The text cut at its highlights, each piece with its weight (0 between them)."""
@@ -115,6 +145,19 @@ class Excerpts:
 
 
 @dataclass(frozen=True)
+class Behind:
+    """Some of the `total` comments behind a figure, and the command that writes them all.
+
+    A page holds each comment once, however many figures lead to it.
+    """
+
+    title: str
+    total: int
+    items: Sequence[Excerpt]
+    command: Command | None = None
+
+
+@dataclass(frozen=True)
 class Details:
     """Blocks folded away on a page. The terminal leaves them out."""
 
@@ -122,7 +165,7 @@ class Details:
     blocks: Sequence[Block]
 
 
-Block = Text | Note | Bullets | Grid | Chart | Excerpts | Details
+Block = Text | Note | Bullets | Command | Grid | Chart | Excerpts | Details
 
 
 @dataclass(frozen=True)
@@ -140,7 +183,9 @@ class Document:
 
     title: str
     subtitle: str = ""
-    findings: Sequence[str] = ()
+    findings: Sequence[str | Claim] = ()
     sections: Sequence[Section] = ()
     #: Files that the command wrote; the terminal names them last.
     written: Sequence[object] = ()
+    #: A paragraph for a paper's methods section, which is written with the figure files.
+    methods: str = ""

@@ -6,8 +6,8 @@ from fractions import Fraction
 from fairhearing.agreement import Estimate
 from fairhearing.report.document import Figure
 
-# The customary bands of Landis and Koch (1977), in everyday words.
-_STRENGTHS = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))
+# The bands of Landis and Koch (1977), in everyday words: their "fair" reads as praise.
+_STRENGTHS = ((0.2, "very weak"), (0.4, "weak"), (0.6, "moderate"), (0.8, "strong"))
 
 
 def percent(share: float) -> str:
@@ -35,10 +35,11 @@ def coefficient(estimate: Estimate, digits: int = 2) -> Figure:
 
 def _figure(estimate: Estimate, spell: Callable[[float], str]) -> Figure:
     if estimate.value is None:
-        return Figure("undefined", estimate.why or "")
+        return Figure("undefined", estimate.why or "", estimate=estimate)
     if estimate.low is None or estimate.high is None:
-        return Figure(spell(estimate.value))
-    return Figure(spell(estimate.value), f"{spell(estimate.low)} to {spell(estimate.high)}")
+        return Figure(spell(estimate.value), estimate=estimate)
+    interval = f"{spell(estimate.low)} to {spell(estimate.high)}"
+    return Figure(spell(estimate.value), interval, estimate=estimate)
 
 
 def odds(share: float) -> str:
@@ -50,10 +51,10 @@ def odds(share: float) -> str:
 
 
 def strength(kappa: float) -> str:
-    """The customary name for this much agreement."""
+    """A plain word for this much agreement."""
     if kappa <= 0:
         return "no better than chance"
-    return next((name for top, name in _STRENGTHS if kappa <= top), "almost perfect")
+    return next((name for top, name in _STRENGTHS if kappa <= top), "very strong")
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

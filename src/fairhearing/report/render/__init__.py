@@ -1,1 +1,1 @@
-"""A document to HTML or the terminal."""
+"""A document to HTML, the terminal or figure files."""

@@ -11,6 +11,8 @@ from fairhearing.report.document import (
     Block,
     Bullets,
     Cell,
+    Claim,
+    Command,
     Document,
     Excerpt,
     Excerpts,
@@ -18,7 +20,7 @@ from fairhearing.report.document import (
     Grid,
     Note,
 )
-from fairhearing.report.text import printable
+from fairhearing.report.text import one_line, printable
 
 _PIPED_WIDTH = 120
 
@@ -42,7 +44,7 @@ def show(document: Document) -> None:
     for block in blocks:
         for renderable in _render(block):
             console.print()
-            console.print(renderable)
+            console.print(renderable, soft_wrap=isinstance(block, Command))
     if document.written:
         console.print()
     for path in document.written:
@@ -50,21 +52,24 @@ def show(document: Document) -> None:
 
 
 def _styled(text: str, style: str = "") -> Styled:
-    return Styled(printable(text), style=style)
+    # A line break in a user's label must not start a line that looks like the report's own.
+    return Styled(one_line(text), style=style)
 
 
 def _render(block: Block) -> Iterator[RenderableType]:
     match block:
         case Note():
             yield _styled(block.text, "italic")
+        case Command():
+            yield Styled(printable(block.text), style="cyan")
         case Bullets() if block.items:
             grid = table.Table.grid(padding=(0, 1))
             grid.add_column()
             grid.add_column(overflow="fold")
             for item in block.items:
-                grid.add_row("•", _styled(item))
+                grid.add_row("•", _styled(item.text if isinstance(item, Claim) else item))
             yield grid
-        case Grid() if block.rows:
+        case Grid(in_terminal=True) if block.rows:
             yield _table(block)
         case Excerpts(blurred=False) if block.items:
             yield _styled(block.caption, "bold")
@@ -94,7 +99,7 @@ def _excerpt(excerpt: Excerpt) -> RenderableType:
     for piece, weight in excerpt.pieces():
         colour = "dark_orange" if weight > 0 else "sky_blue2"
         strong, faint = abs(weight) >= 0.5, abs(weight) < 0.15
-        line += _styled(piece, "" if faint else f"black on {colour}" if strong else colour)
-    if excerpt.tags:
-        line += _styled("\n" + " · ".join(tag.text for tag in excerpt.tags), "dim")
+        line.append(printable(piece), "" if faint else f"black on {colour}" if strong else colour)
+    if remarks := list(filter(None, [excerpt.source, *(tag.text for tag in excerpt.tags)])):
+        line.append("\n" + one_line(" · ".join(remarks)), "dim")
     return Padding(line, (0, 0, 0, 2), expand=False)
