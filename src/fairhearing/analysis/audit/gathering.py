@@ -52,7 +52,7 @@ class Gathering:
         for name, stored in shard.stored.items():
             self.missing[name].update(dict(stored["reason"].drop_nulls().value_counts().rows()))
 
-        rows = pl.Series("scores", scores).to_frame()
+        rows = pl.Series("scores", scores).to_frame().with_columns(row=shard.row_numbers)
         with_text = rows.with_columns(text=shard.texts)
         self.read.add(with_text, keys)
         disputed, by_split = dispute_keys(codes, keys)

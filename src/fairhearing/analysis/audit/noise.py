@@ -92,7 +92,7 @@ def analyse(
     speech = None
     flagged: dict[str, list[Estimate]] = {}
     if classifier:
-        speech, flagged = hear(run, read["text"], read["scores"].to_numpy(), classifier, seed)
+        speech, flagged = hear(run, read, classifier, seed)
     moderators = [
         replace(
             each,
@@ -137,7 +137,7 @@ def _slices(
     labelled: pl.DataFrame | None,
 ) -> Iterator[Slice]:
     for place, (slicer, patterns) in enumerate(zip(slicers, sliced, strict=True)):
-        for value in slicer.order or sorted(patterns):
+        for value in slicer.order:
             if value not in patterns:
                 logger.warning("No comment is on the %s %r, so it is left out.", slicer.by, value)
                 continue

@@ -6,17 +6,21 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from fairhearing import progress
 from fairhearing.agreement import Estimate, proportion
 from fairhearing.analysis.audit.examples import Example, examples
-from fairhearing.analysis.audit.verdicts import FLAGGED, MISSING, PASSED, ScoreTable, verdicts
+from fairhearing.analysis.audit.verdicts import FLAGGED, MISSING, PASSED, verdicts
+from fairhearing.errors import InputError, option
 from fairhearing.results import UNLISTED
 from fairhearing.runs import Run
 from fairhearing.speech import CLASSES, SpeechClassifier
+from fairhearing.tables import write_table
 
 _STEP = 250
 _EXAMPLES = 6
+_READING = "derived/speech.parquet"
 
 
 @dataclass(frozen=True)
@@ -33,13 +37,27 @@ class Speech:
     missed: list[Example] = field(metadata=UNLISTED, repr=False)
 
 
+def rows_read_as(run: Run, label: str) -> NDArray[np.int64]:
+    """The rows of the last audit's sample to which its model gave this label."""
+    if not (run.folder / _READING).exists():
+        raise InputError(
+            f"No model has read the comments of {run.folder} for acts and recalls. "
+            f"Audit them again, without {option('recalls', False)}."
+        )
+    return (
+        pl.read_parquet((run.folder / _READING).read_bytes()).filter(speech=label)["row"].to_numpy()
+    )
+
+
 def hear(
-    run: Run, texts: pl.Series, scores: ScoreTable, classifier: SpeechClassifier, seed: int
+    run: Run, sample: pl.DataFrame, classifier: SpeechClassifier, seed: int
 ) -> tuple[Speech, dict[str, list[Estimate]]]:
     """Label a sample. Also returns, for `act` and `recall`, the share each moderator flagged."""
+    texts, scores = sample["text"], sample["scores"].to_numpy()
     identity = {"speech": classifier.fingerprint, "sample": len(texts), "seed": seed}
     chances = run.remember(identity, lambda: _classify(texts, classifier))
     labels = np.array(classifier.verdicts(chances.to_numpy()))
+    write_table(sample.select("row", speech=labels), run.folder / _READING)
     codes = verdicts(scores, run.thresholds)
 
     def surest(label: str, verdict: int) -> list[Example]:

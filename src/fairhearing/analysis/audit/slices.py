@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.runs import Run, Shard
 from fairhearing.tables import as_dates, as_text
 from fairhearing.tables.categories import Categories
+from fairhearing.tables.names import find_column
 from fairhearing.text.topics import Topic
 
 BLANK, OTHERS = "(blank)", "(all others)"
@@ -28,8 +29,15 @@ class Slicer:
 
     by: str
     names: Callable[[Shard], pl.Series]
-    #: The slices in the order to show them; None sorts them by name.
-    order: Sequence[str] | None = None
+    #: The slices, in the order to show them.
+    order: Sequence[str]
+    topic: Topic | None = None
+
+    def condition(self, value: str) -> str:
+        """The condition that the comments of one slice meet."""
+        if self.topic:
+            return f"topic:{self.topic.name}={','.join(self.topic.words)}"
+        return f"in:{self.by}={value}"
 
 
 def by_topic(topic: Topic) -> Slicer:
@@ -38,11 +46,12 @@ def by_topic(topic: Topic) -> Slicer:
     def names(shard: Shard) -> pl.Series:
         return topic.matches(shard.texts).replace_strict({True: topic.name}, default=None)
 
-    return Slicer("topic", names, [topic.name])
+    return Slicer("topic", names, [topic.name], topic)
 
 
-def by_column(run: Run, column: str) -> Slicer:
+def by_column(run: Run, name: str) -> Slicer:
     """A slice for each value of a column, or for each month if it holds dates."""
+    column = find_column(name, run.columns, run.manifest.input)
 
     def cells(shard: Shard) -> pl.Series:
         return shard.select([column]).to_series()
@@ -59,7 +68,7 @@ def by_column(run: Run, column: str) -> Slicer:
         if len(categories) > MOST_VALUES:
             raise InputError(
                 f"The column {column!r} has more than {MOST_VALUES:,} different values, too many "
-                "to slice by. Give --by a column of categories or dates."
+                f"to slice by. Give {option('by')} a column of categories or dates."
             )
     spelt = categories.names()
     sizes = Counter({spelt[key]: size for key, size in categories.sizes().items()})
@@ -101,4 +110,5 @@ def _by_month(run: Run, column: str, cells: Callable[[Shard], pl.Series]) -> Sli
         dates = as_dates(pl.concat([as_text(cells(shard)), days]) if len(days) else cells(shard))
         return dates.head(len(shard)).dt.strftime("%Y-%m").fill_null(BLANK)
 
-    return Slicer(column, names)
+    months = {month for shard in run.batches() for month in names(shard).unique()}
+    return Slicer(column, names, sorted(months))
