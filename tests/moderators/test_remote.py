@@ -94,6 +94,19 @@ def test_a_wrong_key_stops_at_once_and_is_not_shown(stand_in, scores_of, caplog,
     assert stand_in.key not in caplog.text + "".join(traceback.format_exception(raised.value))
 
 
+@KINDS
+@pytest.mark.parametrize(
+    ("options", "sent", "notices"),
+    [("", True, 1), (",key_env=OPENAI_API_KEY", True, 0), (",key_env=none", False, 0)],
+)
+def test_no_key_goes_to_another_server_unsaid(
+    stand_in, scores_of, caplog, kind, options, sent, notices
+):
+    scores_of(stand_in.spec(kind, options), numbered(3))
+    assert {call.key for call in stand_in.calls} == {stand_in.key if sent else None}
+    assert caplog.text.count("_API_KEY to 127.0.0.1") == notices
+
+
 def test_a_key_that_the_server_echoes_is_hidden(stand_in, scores_of):
     stand_in.override = lambda call: (404, f"nothing for {call.key}")
     with pytest.raises(RemoteError, match=r"nothing for \[key\]"):
@@ -188,7 +201,7 @@ def test_calls_keep_under_the_rate(stand_in, scores_of):
 
 def test_the_forecast_counts_distinct_unanswered_calls(stand_in, scores_of, tmp_path, caplog):
     caplog.set_level(logging.INFO, "fairhearing")
-    scores_of(stand_in.spec("perspective"), numbered(10), ledger=tmp_path)
+    scores_of(stand_in.spec("perspective", ",key_env=none"), numbered(10), ledger=tmp_path)
     specs = [f"perspective{argument},url={stand_in.url}" for argument in ("", ":INSULT")]
     batches = [Batch(Batch.of(numbered(n)).text, ledger=tmp_path) for n in (400, 1150)]
     announce_calls(load_moderators(specs), batches)

@@ -29,9 +29,10 @@ FAILURES_IN_A_ROW = 8
 _REST = 60.0
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.5, 30.0
 _KEY_IN_URL = re.compile(r"(?i)([?&](?:api[-_]?)?key=)[^&\s\"']+")
+_NO_KEY = "none"
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
-#: Reads the JSON of a 200 or a 400. None means that it knows no such reply.
+#: Reads the JSON of a reply or of a refusal. None means that it knows no such reply.
 Reader = Callable[[int, Any], Answer | None]
 
 logger = logging.getLogger(__name__)
@@ -50,10 +51,12 @@ logging.getLogger("httpx").addFilter(_hide_keys)
 class Endpoint:
     """What a kind knows of its service. `url=` may stop short of any part of `path`."""
 
-    default_url: str | None
+    #: The service that the key in `key_variable` is meant for, and the default of `url=`.
+    home: str
     path: str
     key_variable: str
     key_in_query: bool = False
+    needs_url: bool = False
     rate: float = math.inf
     concurrency: int = 16
     timeout: float = 30.0
@@ -80,9 +83,10 @@ class Service:
         self._pace = shared_pace(self.host, self._rate)
         self._retries = spec.count("retries", 4, least=0)
         self._timeout = spec.number("timeout", endpoint.timeout, above=0)
-        self._needs_key = "url" not in spec.options or "key_env" in spec.options
         self._key_variable = spec.options.get("key_env", endpoint.key_variable)
-        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self._key_variable):
+        self._key_named = "key_env" in spec.options
+        self._needs_key = "url" not in spec.options or self._key_named
+        if not re.fullmatch(rf"[A-Z_][A-Z0-9_]*|{_NO_KEY}", self._key_variable):
             raise InputError("key_env takes a variable's name in capitals, never the key itself.")
         self._failures = 0
         self._resting_until = 0.0
@@ -125,6 +129,12 @@ class Service:
             self._failures = 0
         return answer
 
+    def warn_once(self, subject: str, message: str) -> None:
+        """Log a warning, unless there has been one on this subject."""
+        if subject not in self._warned:
+            self._warned.add(subject)
+            logger.warning("%s", message)
+
     def _attempt(self, body: Mapping[str, Any], read: Reader, stop: Event) -> Answer:
         url, headers = self._signed()
         if monotonic() < self._resting_until or not self._pace.wait(stop):
@@ -145,18 +155,15 @@ class Service:
 
     def _interpret(self, response: httpx.Response, read: Reader) -> Answer:
         status, said = response.status_code, response.text
-        if status in (401, 403) or (status == 400 and "API key not valid" in said):
-            raise RemoteError(
-                f"{self.host} refused the key (HTTP {status}). "
-                f"Set {self._key_variable} to a key that it accepts."
-            )
+        if status == 401 or (status == 400 and "API key not valid" in said):
+            raise self._wrong_key(response)
         if status == 429 and "insufficient_quota" in said:
             raise RemoteError(
                 f"The account's quota at {self.host} is spent. Raise it, then run this again."
             )
         if status in (408, 409, 429) or status >= 500:
             raise self._setback(response)
-        if status not in (200, 400, 413, 422):
+        if status not in (200, 400, 403, 413, 422):
             raise RemoteError(
                 f"{self.host} answered HTTP {status} for {self.url.path}: "
                 f"{self._message(response)} Check url= and the model's name."
@@ -165,11 +172,22 @@ class Service:
             answer = read(status, response.json())
         except (ValueError, LookupError, TypeError, AttributeError):
             answer = None
+        # A 403 may forbid one field or one comment. Where it does neither, it is the key's fault.
+        if answer is None and status == 403:
+            raise self._wrong_key(response)
         if answer is None:
             reason = "unreadable reply" if status == 200 else f"rejected (HTTP {status})"
-            self._warn(reason, f"{self.host}: {reason}: {self._message(response)}")
+            self.warn_once(reason, f"{self.host}: {reason}: {self._message(response)}")
             raise _Setback(reason, again=False)
         return answer
+
+    def _wrong_key(self, response: httpx.Response) -> RemoteError:
+        keyless = self._key_variable == _NO_KEY
+        variable = "key_env= to a variable with" if keyless else f"{self._key_variable} to"
+        return RemoteError(
+            f"{self.host} refused the key (HTTP {response.status_code}): "
+            f"{self._message(response)} Set {variable} a key that it accepts."
+        )
 
     def _setback(self, response: httpx.Response) -> _Setback:
         status, delay = response.status_code, asked_delay(response.headers)
@@ -192,18 +210,15 @@ class Service:
 
     def _rest(self, seconds: float, why: str) -> None:
         self._resting_until = monotonic() + seconds
-        self._warn(
+        self.warn_once(
             "rest",
             f"{self.host} {why}, so scores are left missing for now. "
             "Run the same command later to fill them in.",
         )
 
-    def _warn(self, subject: str, message: str) -> None:
-        if subject not in self._warned:
-            self._warned.add(subject)
-            logger.warning("%s", message)
-
     def _key(self) -> str:
+        if self._key_variable == _NO_KEY:
+            return ""
         key = os.environ.get(self._key_variable, "").strip()
         if self._needs_key and not key:
             raise RemoteError(f"{self.host} needs a key. Set {self._key_variable} to yours.")
@@ -216,6 +231,12 @@ class Service:
     def _signed(self) -> tuple[httpx.URL, dict[str, str]]:
         if not (key := self._key()):
             return self.url, {}
+        if not self._key_named and self.host != httpx.URL(self._endpoint.home).host:
+            self.warn_once(
+                "key",
+                f"Sending the key in {self._key_variable} to {self.host}. Add key_env={_NO_KEY} "
+                "to send no key, or key_env=VARIABLE to choose which.",
+            )
         if self._endpoint.key_in_query:
             return self.url.copy_add_param("key", key), {}
         return self.url, {"Authorization": f"Bearer {key}"}
@@ -242,9 +263,9 @@ class Service:
 
 
 def _full_url(spec: Spec, endpoint: Endpoint) -> httpx.URL:
-    given = spec.options.get("url", endpoint.default_url)
+    given = spec.options.get("url", "" if endpoint.needs_url else endpoint.home)
     try:
-        url = httpx.URL(given or "")
+        url = httpx.URL(given)
     except (httpx.InvalidURL, UnicodeError):
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host:
