@@ -1,12 +1,16 @@
 import json
 import shutil
+import threading
+from hashlib import sha256
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import onnx
 import pytest
 from scipy.special import expit, softmax
 
-from fairhearing import FairhearingError, InputError
+from fairhearing import FairhearingError, InputError, ModelError
+from fairhearing.errors import has_extra
 from fairhearing.models.hub import MINILM_INT8
 from fairhearing.moderators import load_moderators
 from fairhearing.moderators.huggingface.classifier import DETOXIFY
@@ -115,6 +119,115 @@ def test_detoxify_leaves_out_its_heads_for_mentions(classifier, scores_of, monke
     scores = scores_of("hf:detoxify-unbiased", ["hello"])
     assert scores.values[0] == pytest.approx(expit(-3))
     assert list(scores.attributes) == labels[:3]
+
+
+def identity_of(spec):
+    return load_moderators(spec)[0].identity
+
+
+def append_space(path):
+    path.write_bytes(path.read_bytes() + b" ")
+
+
+@pytest.mark.parametrize("changed", ["tokenizer.json", "weights.bin"])
+def test_the_identity_follows_an_onnx_models_files(classifier, tmp_path, changed):
+    spec = classifier(["ok", "toxic"], [0, 0], [0, 2])
+    graph = tmp_path / "model.onnx"
+    onnx.save(onnx.load(graph), graph, save_as_external_data=True, location="weights.bin")
+    before = identity_of(spec)
+    (tmp_path / "README.md").write_text("A card changes no score.")
+    assert identity_of(spec) == before
+    append_space(tmp_path / changed)
+    assert identity_of(spec) != before
+
+
+@pytest.mark.parametrize("changed", ["2.safetensors", "vocab.txt", "tokenizer.json", "config.json"])
+def test_the_identity_follows_a_pytorch_models_files(classifier, tmp_path, changed):
+    if not has_extra("torch"):
+        pytest.skip("needs the torch extra")
+    spec = classifier(["ok", "toxic"], [0, 0], [0, 2]) + ",device=cpu"
+    index = {"weight_map": {"a": "1.safetensors", "b": "2.safetensors"}}
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps(index))
+    for name in ("1.safetensors", "2.safetensors", "vocab.txt"):
+        (tmp_path / name).touch()
+    before = identity_of(spec)
+    append_space(tmp_path / changed)
+    assert identity_of(spec) != before
+
+
+class Hub(BaseHTTPRequestHandler):
+    """Serves a folder as the hub would. `faults` gives a file a status, or "cut"."""
+
+    def do_HEAD(self):
+        name = self.path.split("/", 5)[5]
+        path, self.fault = self.server.folder / name, self.server.faults.get(name)
+        self.content = path.read_bytes() if path.is_file() else b""
+        self.send_response(self.fault if type(self.fault) is int else 200 if self.content else 404)
+        if not self.content:
+            self.send_header("X-Error-Code", "EntryNotFound")
+        self.send_header("X-Repo-Commit", "c" * 40)
+        self.send_header("ETag", sha256(self.content).hexdigest())
+        self.send_header("Content-Length", len(self.content))
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(self.content[: 100 if self.fault == "cut" else None])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(classifier, tmp_path, monkeypatch):
+    """A hub on loopback, whose one model has a full-precision and a quantized graph."""
+    from huggingface_hub import constants
+
+    classifier(["ok", "toxic"], [0, 0], [0, 1])
+    (tmp_path / "model.onnx").rename(tmp_path / "model_quantized.onnx")
+    classifier(["ok", "toxic"], [0, 0], [0, 2])
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.folder, server.faults = tmp_path, {}
+        url = f"http://127.0.0.1:{server.server_port}"
+        template = url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr("time.sleep", lambda seconds: None)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize("status", [403, 429, 503])
+@pytest.mark.parametrize("name", ["model.onnx", "tokenizer.json"])
+def test_a_failure_of_the_hub_is_no_absent_file(hub, scores_of, name, status):
+    hub.faults[name] = status
+    with pytest.raises(ModelError, match=f"{name}.*HTTP {status}"):
+        load_moderators("hf:some/model")
+    hub.faults.clear()
+    assert scores_of("hf:some/model", ["idiot"]).values[0] == pytest.approx(expit(2))
+
+
+def test_the_quantized_graph_stands_in_for_an_absent_one(hub, scores_of, caplog):
+    caplog.set_level("INFO", "fairhearing")
+    (hub.folder / "model.onnx").unlink()
+    assert scores_of("hf:some/model", ["idiot"]).values[0] == pytest.approx(expit(1))
+    assert "runs as model_quantized.onnx" in caplog.text
+
+
+def test_a_cached_model_runs_while_the_hub_is_down(hub):
+    before = identity_of("hf:some/model")
+    hub.faults = dict.fromkeys(["config.json", "onnx/model.onnx", "model.onnx"], 503)
+    assert identity_of("hf:some/model") == before
+
+
+def test_a_download_that_is_always_cut_is_one_message(hub, cli, examples, tmp_path):
+    hub.faults["model.onnx"] = "cut"
+    outcome = cli("score", examples / "comments.csv", "-m", "hf:some/model", "--out", "-")
+    assert outcome.code == 2
+    assert "Could not get model.onnx" in outcome.err
+    assert "resume" not in outcome.err
 
 
 @pytest.mark.slow

@@ -3,7 +3,8 @@
 import hashlib
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -91,28 +92,79 @@ ROBERTA = Base(
 BASES = {base.repository: base for base in (MINILM_INT8, MINILM, ROBERTA)}
 
 
+class _AbsentFile(ModelError):
+    """The model has no such file. Any other error leaves open whether it has."""
+
+
 def hub_file(repository: str, name: str, revision: str | None = None) -> Path:
     """Download one file of any hub model, or find it in the hub's cache."""
     from huggingface_hub import errors, hf_hub_download
 
     try:
-        return Path(hf_hub_download(repository, name, revision=revision))
-    except errors.LocalEntryNotFoundError as error:
-        cure = (
+        with _without_retry_notices():
+            return Path(hf_hub_download(repository, name, revision=revision))
+    except errors.RemoteEntryNotFoundError as error:
+        raise _AbsentFile(f"{repository} on the Hugging Face hub has no file {name}.") from error
+    except (
+        errors.RepositoryNotFoundError,
+        errors.RevisionNotFoundError,
+        errors.HFValidationError,
+    ) as error:
+        raise ModelError(
+            f"The Hugging Face hub has no {name} for {repository}, or refused it. Check the "
+            "model's name and revision; a private or gated model needs HF_TOKEN."
+        ) from error
+    except Exception as error:  # The client passes on those of its transports and of the disk.
+        elsewhere = (
             "run `fairhearing fetch --out FOLDER` elsewhere, copy the folder here, and set "
             f"{FOLDER_VARIABLE} to it"
             if repository in BASES
             else "download the model elsewhere, and name its folder"
         )
         raise ModelError(
-            f"Could not get {name} of {repository}: the Hugging Face hub did not answer with it, "
-            f"and it is not cached. For a machine with no network, {cure}."
+            f"Could not get {name} of {repository} from the Hugging Face hub: {_failure(error)}. "
+            f"Try again later. For a machine with no network, {elsewhere}."
         ) from error
-    except (errors.HfHubHTTPError, errors.HFValidationError) as error:
-        raise ModelError(
-            f"The Hugging Face hub has no {name} for {repository}, or refused it. Check the "
-            "model's name; a private or gated model needs HF_TOKEN."
-        ) from error
+
+
+def optional_hub_file(repository: str, name: str, revision: str | None = None) -> Path | None:
+    """A file that a model may lack, of the commit last seen for `revision`. None if it does."""
+    from huggingface_hub import is_offline_mode, try_to_load_from_cache
+
+    cached = try_to_load_from_cache(repository, name, revision=revision)
+    if isinstance(cached, str):
+        return Path(cached)
+    # The cache also records the files that the hub has said are absent.
+    if cached is not None or is_offline_mode():
+        return None
+    try:
+        return hub_file(repository, name, revision)
+    except _AbsentFile:
+        return None
+
+
+def _failure(error: BaseException) -> str:
+    from huggingface_hub import errors
+
+    unreached = isinstance(error, errors.LocalEntryNotFoundError)
+    cause = error.__cause__ if unreached else error
+    if isinstance(cause, errors.HfHubHTTPError):
+        return f"it answered HTTP {cause.response.status_code}"
+    if unreached:
+        return "it did not answer, and the file is not cached"
+    said = str(error).partition("\n")[0] or type(error).__name__
+    return f"the download failed ({said.rstrip('.')})"
+
+
+@contextmanager
+def _without_retry_notices() -> Iterator[None]:
+    client = logging.getLogger("huggingface_hub")
+    level = client.level
+    client.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        client.setLevel(level)
 
 
 def cache_folder() -> Path:

@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from fairhearing.errors import InputError, ModelError
-from fairhearing.models.hub import hub_file
+from fairhearing.models.hub import hub_file, optional_hub_file
 from fairhearing.storage import as_path
 
 _LONGEST_WINDOW = 512
@@ -22,7 +22,8 @@ class ModelFiles:
         if self.folder is None and is_path:
             raise InputError(f"The folder {source} does not exist. Check the model's path.")
         if self.folder is None:
-            hub_file(source, "config.json", revision)  # Tells a wrong name from no network.
+            # Tells a wrong name from no network, and learns the revision's latest commit.
+            hub_file(source, "config.json", revision)
         if not self.find("config.json"):
             raise InputError(
                 f"{source} has no config.json, so it is not a Hugging Face model. A folder from "
@@ -34,10 +35,17 @@ class ModelFiles:
         """One of the model's files, downloaded if need be; None if it has no such file."""
         if self.folder:
             return path if (path := self.folder / name).is_file() else None
-        try:
-            return hub_file(self.source, name, self.revision)
-        except ModelError:
-            return None
+        return optional_hub_file(self.source, name, self.revision)
+
+    def require(self, name: str) -> Path:
+        """A file without which the model cannot run."""
+        if path := self.find(name):
+            return path
+        raise ModelError(f"{self.source} lacks the file {name}. Check that the model is whole.")
+
+    def shards(self, index: str) -> list[str]:
+        """The files over which an index spreads the weights."""
+        return sorted(set(self._json(index).get("weight_map", {}).values()))
 
     def labels(self) -> list[str]:
         """The names of the model's outputs, in order."""

@@ -1,7 +1,10 @@
 """Running a Hugging Face classifier: on ONNX Runtime where it has a graph, else on PyTorch."""
 
+import hashlib
+import logging
+import posixpath
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -19,25 +22,57 @@ from fairhearing.moderators.spec import Spec
 
 # Full precision first: a quantised graph shifts the scores.
 _GRAPHS = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
+_WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
+#: What Transformers may read, besides the weights.
+_SETTINGS = (
+    *("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"),
+    *("added_tokens.json", "vocab.txt", "vocab.json", "merges.txt", "tokenizer.model"),
+    *("spiece.model", "spm.model", "sentencepiece.bpe.model"),
+)
 _TOKENS_A_BATCH = 4096
 #: A text too long for the model is read in windows of this size, in which one insult still counts.
 NARROW_WINDOW = 128
+
+logger = logging.getLogger(__name__)
 
 
 def open_runtime(spec: Spec, files: ModelFiles) -> "OnnxRuntime | TorchRuntime":
     """The runtime for a model. `device=` asks for PyTorch, and `file=` for one ONNX graph."""
     window = min(spec.count("window", files.window(), least=16), files.window())
     if "file" in spec.options:
-        graph, tokenizer = files.find(spec.options["file"]), files.find("tokenizer.json")
-        if not (graph and tokenizer):
+        if not (files.find(spec.options["file"]) and files.find("tokenizer.json")):
             raise InputError(f"{files.source} lacks {spec.options['file']} or tokenizer.json.")
-        return OnnxRuntime(graph, tokenizer, window, spec.threads)
-    if "device" not in spec.options and (tokenizer := files.find("tokenizer.json")):
-        for name in _GRAPHS:
-            if graph := files.find(name):
-                files.find(f"{name}_data")  # A graph above 2 GB keeps its weights beside it.
-                return OnnxRuntime(graph, tokenizer, window, spec.threads)
+        return OnnxRuntime(files, spec.options["file"], window, spec.threads)
+    if "device" not in spec.options and files.find("tokenizer.json"):
+        for name in filter(files.find, _GRAPHS):
+            if "quantized" in name:
+                logger.info("%s runs as %s: no full-precision graph was found.", files.source, name)
+            return OnnxRuntime(files, name, window, spec.threads)
     return TorchRuntime(files, window, spec.options.get("device"), spec.threads)
+
+
+def _fingerprint(files: ModelFiles, names: Iterable[str]) -> str:
+    """A hash of all the files that decide a model's logits."""
+    hashes = " ".join(file_hash(files.require(name)) for name in names)
+    return hashlib.sha256(hashes.encode()).hexdigest()
+
+
+def _external_weights(files: ModelFiles, graph: str) -> list[str]:
+    """The files beside an ONNX graph that hold its weights, as one above 2 GB must have."""
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    path = files.require(graph)
+    try:
+        parsed = onnx.load(path, format="protobuf", load_external_data=False).graph
+    except DecodeError:
+        raise ModelError(f"The model file {path} is damaged. Download it again.") from None
+    constants = (attribute.t for node in parsed.node for attribute in node.attribute)
+    entries = (
+        each for tensor in (*parsed.initializer, *constants) for each in tensor.external_data
+    )
+    locations = {entry.value for entry in entries if entry.key == "location"}
+    return sorted(posixpath.join(posixpath.dirname(graph), name) for name in locations)
 
 
 class _Cutter:
@@ -55,10 +90,12 @@ class _Cutter:
 class OnnxRuntime:
     """One window a call, over threads."""
 
-    def __init__(self, graph: Path, tokenizer: Path, window: int, threads: int | None) -> None:
-        self.sha256 = file_hash(graph)
+    def __init__(self, files: ModelFiles, graph: str, window: int, threads: int | None) -> None:
+        self.sha256 = _fingerprint(
+            files, [graph, *_external_weights(files, graph), "tokenizer.json"]
+        )
         self.window = window
-        self._files = graph, tokenizer
+        self._files = files.require(graph), files.require("tokenizer.json")
         self._threads = threads
 
     def logits(self, texts: Sequence[str]) -> list[Floats]:
@@ -78,14 +115,14 @@ class TorchRuntime:
 
     def __init__(self, files: ModelFiles, window: int, device: str | None, threads: int | None):
         require_extra("torch", f"{files.source} is not served as ONNX, so it")
-        weights = files.find("model.safetensors") or files.find("model.safetensors.index.json")
-        if weights is None:
+        weights = [_WEIGHTS] if files.find(_WEIGHTS) else files.shards(_SHARD_INDEX)
+        if not weights:
             raise ModelError(
                 f"{files.source} has neither an ONNX file nor safetensors weights, and pickled "
                 "weights are never loaded, since they can run code. Name a revision that has "
                 "safetensors with revision=, or convert a copy that you trust and name its folder."
             )
-        self.sha256 = file_hash(weights)
+        self.sha256 = _fingerprint(files, [*weights, *filter(files.find, _SETTINGS)])
         self.window = window
         self._files, self._device, self._threads = files, device, threads
         self._lock = Lock()
