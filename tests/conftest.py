@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def own_answers(tmp_path_factory, monkeypatch):
+    """Keeps the remote answers that would go to the user's cache apart for each test."""
+    monkeypatch.setenv("FAIRHEARING_ANSWERS", str(tmp_path_factory.getbasetemp() / uuid4().hex))
 
 
 @dataclass

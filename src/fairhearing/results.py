@@ -1,13 +1,15 @@
 """What every result has: plain data for JSON, and a display for notebooks."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date
 from enum import Enum
 from html import escape
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
+
+from fairhearing.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,15 +28,24 @@ class Result:
         return {name: plain(value) for name, value in _listed(self).items()}
 
     def table(self, name: str) -> "pl.DataFrame":
-        """One of the result's lists as a frame. An estimate `x` becomes `x`, `x.low`, `x.high`…"""
+        """One of the result's fields as a flat frame, with a row for each entry.
+
+        An estimate `x` becomes `x`, `x.low`, `x.high`… A list inside an entry becomes columns that
+        are led by its members' names or places, and a list of plain values becomes one text.
+        """
         import polars as pl
 
-        rows = plain(getattr(self, name))
-        records = [row if isinstance(row, dict) else {name: row} for row in rows]
-        frame = pl.json_normalize(records, infer_schema_length=None)
-        # An estimate that is absent from some rows would otherwise leave an empty twin.
-        frame = frame.drop(column.name for column in frame if f"{column.name}.value" in frame)
-        return frame.rename(lambda column: column.removesuffix(".value"))
+        known = [field.name for field in fields(self)]  # type: ignore[arg-type]
+        if not hasattr(self, name):
+            raise InputError(f"There is no table {name!r}. The fields are {', '.join(known)}.")
+        value = getattr(self, name)
+        entries = plain(value)
+        if isinstance(value, Mapping):
+            entries = [{"name": key, **_as_record(name, each)} for key, each in entries.items()]
+        elif not isinstance(entries, list):
+            entries = [] if entries is None else [entries]
+        rows = [dict(_cells("", _as_record(name, entry))) for entry in entries]
+        return pl.DataFrame(rows, infer_schema_length=None, strict=False)
 
     def _repr_html_(self) -> str:
         return _html(_listed(self))
@@ -64,6 +75,27 @@ def plain(value: Any) -> Any:
         if hasattr(value, method):
             return plain(getattr(value, method)())
     return value
+
+
+def _as_record(name: str, entry: Any) -> dict[str, Any]:
+    return entry if isinstance(entry, dict) else {name: entry}
+
+
+def _cells(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """Each plain value inside `value`, under its dotted path."""
+    if isinstance(value, list) and any(isinstance(entry, dict | list) for entry in value):
+        names = [entry.get("name") if isinstance(entry, dict) else None for entry in value]
+        named = all(names) and len(set(names)) == len(names)
+        value = dict(zip(names if named else range(len(value)), value, strict=True))
+    if isinstance(value, dict):
+        is_estimate = path and value.keys() >= {"value", "low", "high"}
+        for key, entry in value.items():
+            inner = f"{path}.{key}" if path else str(key)
+            yield from _cells(path if is_estimate and key == "value" else inner, entry)
+    elif isinstance(value, list):
+        yield path, ", ".join(map(str, value)) or None
+    else:
+        yield path, value
 
 
 def _listed(record: Any) -> dict[str, Any]:

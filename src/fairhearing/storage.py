@@ -1,11 +1,13 @@
 """Storing things: where they may go, writing them whole or not at all, and their versions."""
 
 import errno
+import hashlib
+import logging
 import os
-import secrets
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fairhearing.errors import InputError
@@ -21,6 +23,8 @@ _CURES = {
     errno.EPERM: "Choose a folder that you can write to.",
 }
 _LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+logger = logging.getLogger(__name__)
 
 
 def as_path(given: PathLike) -> Path:
@@ -53,33 +57,34 @@ def check_output(path: PathLike, *, inputs: Iterable[object] = ()) -> Path:
         return target
     with _explained(target):
         _refuse_inputs(target, inputs)
-        _new_temporary(target).unlink()
+        _require_writable(target)
     return target
 
 
 def _refuse_inputs(target: Path, inputs: Iterable[object]) -> None:
+    if target.exists() and any(path.exists() and target.samefile(path) for path in _paths(inputs)):
+        raise InputError(f"{target} is an input, which is never overwritten. Choose a new name.")
+
+
+def _paths(inputs: Iterable[object]) -> Iterator[Path]:
     for each in inputs:
-        source = each if isinstance(each, str | os.PathLike) else getattr(each, "path", None)
-        if not isinstance(source, str | os.PathLike):
-            continue
-        source = as_path(source)
-        if source.exists() and target.exists() and target.samefile(source):
-            raise InputError(
-                f"{target} is an input, which is never overwritten. Choose a new name."
-            )
+        if isinstance(each, str | os.PathLike):
+            yield as_path(each)
+        elif isinstance(each, list):  # Strings in a list are comments.
+            yield from (as_path(entry) for entry in each if isinstance(entry, os.PathLike))
+        elif not hasattr(each, "shape"):  # A data frame's `path` would be a column.
+            yield from filter(None, [getattr(each, "path", None), *getattr(each, "paths", ())])
 
 
-def _new_temporary(target: Path) -> Path:
+def _require_writable(target: Path) -> None:
     if target.exists() and not target.is_file():
         kind = "a folder" if target.is_dir() else "not an ordinary file"
         raise InputError(f"{target} is {kind}. Name a file to write.")
     if target.exists() and not os.access(target, os.W_OK):
         raise InputError(f"{target} is read-only. Choose a new name, or change its permissions.")
-    real = target.resolve()
-    real.parent.mkdir(parents=True, exist_ok=True)
-    temporary = real.with_name(f".{secrets.token_hex(6)}.partial")
-    temporary.touch(exist_ok=False)
-    return temporary
+    folder = target.resolve().parent
+    folder.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder, suffix=".partial").close()
 
 
 @contextmanager
@@ -96,20 +101,46 @@ def _explained(target: Path) -> Iterator[None]:
 
 
 @contextmanager
+def exclusively(lock_file: Path, doing: str) -> Iterator[None]:
+    """Wait until no other command holds `lock_file`. The system frees a killed one's."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(lock_file)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        logger.info("Waiting for another command that is %s.", doing)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows keeps an open file, and filelock removes it there.
+            lock_file.unlink()
+        lock.release()
+
+
+@contextmanager
 def whole_file(path: PathLike) -> Iterator[Path]:
     """Give a temporary path to write, which replaces `path` only if the block succeeds."""
     target = as_path(path)
+    real = target.resolve()
+    # Named after the target, so that the next write clears away what a killed one left.
+    stem = f".{hashlib.sha256(os.fsencode(real.name)).hexdigest()[:12]}"
+    temporary = real.with_name(f"{stem}.partial")
     with _explained(target):
-        temporary = _new_temporary(target)
-        try:
-            yield temporary
-            with temporary.open("r+b") as written:
-                os.fsync(written.fileno())
-            if target.exists():
-                shutil.copymode(target, temporary)
-            temporary.replace(target.resolve())
-        finally:
-            temporary.unlink(missing_ok=True)
+        _require_writable(target)
+        with exclusively(real.with_name(f"{stem}.lock.partial"), f"writing {target}"):
+            try:
+                temporary.unlink(missing_ok=True)
+                temporary.touch()
+                yield temporary
+                with temporary.open("r+b") as written:
+                    os.fsync(written.fileno())
+                if target.exists():
+                    shutil.copymode(target, temporary)
+                temporary.replace(real)
+            finally:
+                temporary.unlink(missing_ok=True)
 
 
 def write_text(path: PathLike, text: str, *, inputs: Iterable[object] = ()) -> None:
@@ -131,5 +162,5 @@ def claim_folder(path: PathLike, marker: str) -> Path:
             raise InputError(
                 f"{folder} holds files that this command did not make. Name a new or empty folder."
             )
-        _new_temporary(folder / marker).unlink()
+        _require_writable(folder / marker)
     return folder

@@ -60,7 +60,7 @@ def test_a_stored_calibration_opens_whole():
 
 def test_newer_formats_are_refused(stored):
     manifest = stored / "run" / "manifest.json"
-    manifest.write_text('{"format": 2}')
+    manifest.write_text('{"format": 99}')
 
     with pytest.raises(fairhearing.InputError, match="Upgrade"):
         fairhearing.open_run(stored / "run")

@@ -18,10 +18,6 @@ from typer.testing import CliRunner
 from fairhearing.cli.app import build_app
 from fairhearing.moderators.loading import installed_kinds
 from fairhearing.web.moderation.app import moderation_app
-from fairhearing.web.moderation.backend import Backend
-from fairhearing.web.moderation.keys import Keys
-from fairhearing.web.moderation.queue import Queue
-from fairhearing.web.moderation.service import Service
 
 ROOT = Path(__file__).parents[2]
 RECORDED = Path(__file__).with_name("surface.txt")
@@ -106,8 +102,7 @@ def command_surface():
 
 
 def server_surface():
-    service = Service(Backend(["toxicity"], "acts:small", {}), Queue(1, 1, 600), Keys())
-    client = TestClient(moderation_app(service, 10_000))
+    client = TestClient(moderation_app())
     paths = ("/", "/docs", "/openapi.json", "/health", "/metrics", "/$discovery/rest", "/batch")
     for path in (*paths, "/v1alpha1/comments:suggestscore", *REQUESTS):
         if client.get(path).status_code != 404:

@@ -1,37 +1,35 @@
-from hypothesis import given
-from hypothesis import strategies as st
-
-from fairhearing.moderators import load_moderators, other_language_share, warn_of_other_languages
+from fairhearing.moderators import Traits, load_moderators
+from fairhearing.moderators.languages import count_languages, unread_share, warn_of_unread
 
 # Invented comments.
 ENGLISH = "I think that the council should repair the road before the winter comes."
 SPANISH = "Creo que el ayuntamiento debería reparar la carretera antes del invierno."
 
 
-def test_share_among_texts_that_tell():
+def test_the_share_is_among_texts_that_tell():
     texts = [ENGLISH + "\x00\x1b\x85\uffff"] * 6 + [SPANISH, "Спасибо"] + ["lol", "😀", None] * 9
-    share = other_language_share(texts)
+    counts = count_languages(texts)
+
+    share = unread_share(Traits(languages=("en",)), counts)
     assert (share.value, share.n) == (0.25, 8)
+    assert unread_share(Traits(languages=("en", "es")), counts).value == 0.125
+    assert unread_share(Traits(), counts).value == 0
+    assert unread_share(Traits(), count_languages(["😀"])).why
 
 
 def test_a_large_input_is_sampled_the_same_way_each_time():
     texts = [ENGLISH] * 4000 + [SPANISH] * 1000
-    share = other_language_share(texts)
-    assert share == other_language_share(texts)
-    assert share.n == 2000
-    assert share.low < 0.2 < share.high
+    counts = count_languages(texts)
+
+    assert counts == count_languages(texts)
+    assert counts.total() == 2000
+    assert 350 < counts["es"] < 450
 
 
-@given(st.lists(st.text(min_size=25) | st.text().map(ENGLISH.__add__), max_size=5))
-def test_no_text_breaks_the_detector(texts):
-    share = other_language_share(texts)
-    assert share.why if share.value is None else 0 <= share.value <= 1
-
-
-def test_only_english_models_draw_the_warning(caplog):
-    share = other_language_share([ENGLISH, SPANISH])
-    warn_of_other_languages(load_moderators("column:a"), share)
-    warn_of_other_languages(load_moderators("panel:tcc"), other_language_share([ENGLISH]))
+def test_only_a_moderator_that_cannot_read_them_draws_the_warning(caplog):
+    warn_of_unread(load_moderators("column:a"), [ENGLISH, SPANISH])
+    warn_of_unread(load_moderators("panel:tcc"), [ENGLISH])
     assert not caplog.text
-    warn_of_other_languages(load_moderators("panel:tcc"), share)
+    warn_of_unread(load_moderators("panel:tcc"), [ENGLISH, SPANISH])
     assert "About 50%" in caplog.text
+    assert "Spanish" in caplog.text

@@ -181,9 +181,8 @@ def test_other_peoples_folders_and_damaged_files_are_refused(recorded, tmp_path)
     run = audit(recorded, tmp_path / "run", "column:a").folder
     shard = next(run.glob("scores/*/000001.parquet"))
     shard.write_bytes(shard.read_bytes()[:50])
-    with pytest.raises(InputError, match=r"000001\.parquet is missing or damaged\. Delete it"):
-        audit(recorded, run, "column:a")
-    shard.unlink()
+    with pytest.raises(InputError, match=r"000001\.parquet is missing or damaged\. Run the audit"):
+        fairhearing.open_run(run).read()
     assert audit(recorded, run, "column:a").comments == 2500
 
     (run / "manifest.json").write_text(json.dumps({"format": 1}))

@@ -1,27 +1,24 @@
 """`transfer`: carry a threshold, and a scale, over from one moderator to another."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from fairhearing import progress
 from fairhearing.analysis.transfer.calibration import (
     Calibration,
+    Floats,
     fit_calibration,
     read_calibrations,
     write_calibrations,
 )
 from fairhearing.analysis.transfer.threshold import Transfer, find_transfer
-from fairhearing.errors import InputError, require_counts
-from fairhearing.moderators import Batch, Moderator, announce_calls, load_moderators
-from fairhearing.moderators.loading import require_columns
-from fairhearing.runs import open_run
-from fairhearing.runs.scored import attribute_columns, part, score_paced
+from fairhearing.errors import InputError, option, require_counts
+from fairhearing.moderators import Moderator, Scores, traits_of
+from fairhearing.moderators.identities import attribute_of, identity_for
+from fairhearing.runs import Comments, open_comments, score_comments
 from fairhearing.runs.shards import ROW
 from fairhearing.storage import as_path
 from fairhearing.tables import (
@@ -29,18 +26,16 @@ from fairhearing.tables import (
     as_numbers,
     as_text,
     check_outputs,
-    open_table,
     seeded_keys,
     skip_reasons,
     write_table,
 )
 from fairhearing.tables.names import short_name
 from fairhearing.tables.reservoir import Reservoir
+from fairhearing.tables.weights import as_weights, weight_column
 
 #: A larger input is sampled: more comments than this no longer move a threshold.
 SAMPLE = 200_000
-
-_STEP = 2_000
 
 logger = logging.getLogger(__name__)
 
@@ -62,134 +57,86 @@ def transfer(
 ) -> Transfer:
     """Find the threshold at which the moderator `new` best keeps the decisions of `old`.
 
-    `source` may be a run folder, whose remote answers are then reused. `changes` gets the
-    comments whose verdict changes. `out` gets, or gains, a calibration for `serve`: one for
-    `attribute` (TOXICITY, or the one that `new` names), and one for each further attribute that
-    both sides have.
+    `source` may be a run folder, whose scores are then read, and whose moderators go by their
+    names. A `weight` column, as a sample has, is followed. `changes` gets the comments whose
+    verdict changes. `out` gets, or gains, a calibration for `serve`: one for `attribute` (TOXICITY,
+    or the one that `new` names), and one for each further attribute that both sides have.
     """
     require_counts(sample=sample)
-    before, after = _one(old, threads), _one(new, threads)
-    if before.identity == after.identity:
-        logger.warning(
-            "--from and --to name the same model. For the scores in a column of the file, "
-            "write --from column:NAME."
-        )
-    comments = _open(source, [before, after], text, encoding, sheet)
-    check_outputs(tables={"--changes": changes}, others={"--out": out}, inputs=[source])
+    comments = open_comments(source, text=text, encoding=encoding, sheet=sheet)
+    check_outputs(tables={option("changes"): changes}, others={option("out"): out}, inputs=[source])
     target, listed = (as_path(path) if path else None for path in (out, changes))
     calibrations = read_calibrations(target) if target and target.exists() else {}
+    before, after = _one(comments, old, threads), _one(comments, new, threads)
+    if before.identity == after.identity:
+        logger.warning(
+            "%s and %s name the same model. For the scores in a column of the file, write %s.",
+            *(option("old"), option("new"), option("old", "column:NAME")),
+        )
 
     rows = _sampled(comments, sample, seed)
-    batch = Batch(as_text(rows[comments.text_column]), rows, comments.ledger)
-    olds, news = _score([before, after], batch)
-    scored = pl.DataFrame(
-        {
-            "row": rows[ROW] + 1,
-            "text": batch.text,
-            "old_score": olds["score"],
-            "new_score": news["score"],
-        }
-    ).drop_nulls()
-    result = find_transfer(scored, (before.name, after.name), before.threshold, seed)
+    batch = comments.batch(rows, [before, after])
+    weight = weight_column(rows.columns)
+    weights = as_weights(rows[weight]) if weight else None
+    olds, news = score_comments([before, after], batch, ledger=comments.ledger)
+    pair = {"old_score": olds.values, "new_score": news.values}
+    scored = pl.DataFrame({"row": rows[ROW] + 1, "text": batch.text, **pair}, nan_to_null=True)
+    if weights is not None:
+        scored = scored.with_columns(weight=weights)
+    result = find_transfer(scored.drop_nulls(), (before.name, after.name), before.threshold, seed)
 
     fitted = {}
     if target:
-        main = (attribute or str(after.identity.get("attribute", "toxicity"))).upper()
-        recorded = rows if before.identity.get("kind") == "column" else pl.DataFrame()
-        fitted = dict(
-            _further(after, [*recorded, *attribute_columns(olds)], attribute_columns(news))
-        )
+        # Beside a recorded score, the input may hold the old moderator's other attributes.
+        recorded = [] if traits_of(before).reads_text else list(rows)
+        others = [
+            *recorded,
+            *(pl.Series(*each, nan_to_null=True) for each in olds.attributes.items()),
+        ]
+        fitted = dict(_further(after, news, others, weights))
+        main = (attribute or attribute_of(after.identity)).upper()
         pin = (result.threshold, before.threshold)
-        scores = scored["new_score"].to_numpy(), scored["old_score"].to_numpy()
-        fitted[main] = fit_calibration(*scores, after.identity, pin)
+        fitted[main] = fit_calibration(news.values, olds.values, after.identity, pin, weights)
         write_calibrations(calibrations | fitted, target)
     if listed:
         write_table(result.changes, listed, inputs=[source])
     return replace(
         result,
-        missing={"old": olds["score"].null_count(), "new": news["score"].null_count()},
+        missing={side: scored[f"{side}_score"].null_count() for side in ("old", "new")},
         calibrated=tuple(sorted(fitted)),
         written=tuple(filter(None, (target, listed))),
     )
 
 
-@dataclass(frozen=True)
-class _Rows:
-    """Batches of rows, each with its rows' places in the input."""
-
-    batches: Iterable[tuple[pl.DataFrame, np.ndarray]]
-    text_column: str
-    ledger: Path | None = None
-
-
-def _open(
-    source: Source,
-    moderators: Sequence[Moderator],
-    text: str | None,
-    encoding: str | None,
-    sheet: str | None,
-) -> _Rows:
-    if isinstance(source, str | PathLike) and as_path(source).is_dir():
-        run = open_run(source)
-        shards = ((shard.rows, shard.row_numbers) for shard in run.batches())
-        return _Rows(shards, run.text_column, run.ledger)
-    table, size = open_table(source, encoding=encoding, sheet=sheet), 50_000
-    require_columns(moderators, table)
-    batches = enumerate(table.batches(rows=size))
-    numbered = ((rows, place * size + np.arange(rows.height)) for place, rows in batches)
-    return _Rows(numbered, table.text_column(text))
-
-
-def _sampled(comments: _Rows, size: int, seed: int) -> pl.DataFrame:
-    reservoir, found = Reservoir(size), 0
-    for rows, numbers in comments.batches:
-        kept = skip_reasons(rows[comments.text_column]).is_null().to_numpy()
-        numbered = rows.hstack([pl.Series(ROW, numbers)])
-        reservoir.add(numbered.filter(kept), seeded_keys(numbers[kept], seed))
-        found += kept.sum()
-    if not found:
+def _sampled(comments: Comments, size: int, seed: int) -> pl.DataFrame:
+    reservoir = Reservoir(size)
+    for rows in comments.numbered(50_000):
+        kept = rows.filter(skip_reasons(as_text(rows[comments.text_column])).is_null())
+        reservoir.add(kept, seeded_keys(kept[ROW], seed))
+    if (drawn := reservoir.rows()).is_empty():
         raise InputError(
-            f"The column {comments.text_column!r} holds no comment. Name another with --text."
+            f"The column {comments.text_column!r} holds no comment. "
+            f"Name another with {option('text')}."
         )
-    return reservoir.rows().sort(ROW)
+    return drawn.sort(ROW)
 
 
-def _one(spec: str | Moderator, threads: int | None) -> Moderator:
-    moderator, *others = load_moderators([spec], threads=threads)
+def _one(comments: Comments, spec: str | Moderator, threads: int | None) -> Moderator:
+    moderator, *others = comments.load(spec, threads)
     if others:
         raise InputError(f"{spec} is several moderators. Name one, as in {spec}:{moderator.name}.")
     return moderator
 
 
-def _score(moderators: Sequence[Moderator], batch: Batch) -> list[pl.DataFrame]:
-    parts = [part(batch, start, _STEP) for start in range(0, len(batch), _STEP)]
-    announce_calls(moderators, parts)
-    with progress.track("Scoring", len(batch)) as advance:
-        done = [score_paced(moderators, each, advance) for each in parts]
-    return [
-        pl.concat([scored.frame for scored in own], how="diagonal")
-        for own in zip(*done, strict=True)
-    ]
-
-
 def _further(
-    new: Moderator, olds: Sequence[pl.Series], news: Sequence[pl.Series]
+    new: Moderator, news: Scores, olds: Sequence[pl.Series], weights: Floats | None
 ) -> Iterator[tuple[str, Calibration]]:
-    """A calibration for each attribute of the built-in model that the old side also has."""
-    if new.identity.get("kind") != "toxicity":
-        return
+    """A calibration for each further attribute of the new model that the old side also has."""
     by_name = {short_name(column.name).strip().upper(): column for column in olds}
-    for column in news:
-        if (name := column.name.upper()) in by_name:
-            both = pl.DataFrame({"new": column, "old": as_numbers(by_name[name])}).drop_nulls()
-            # Labels of 0 and 1 are no scale to map to; TOXICITY is fitted only with its threshold.
-            if both["old"].n_unique() > 2 and name != "TOXICITY":
-                identity = {
-                    "kind": "toxicity",
-                    "attribute": column.name,
-                    "model": new.identity["model"],
-                }
-                yield (
-                    name,
-                    fit_calibration(both["new"].to_numpy(), both["old"].to_numpy(), identity),
-                )
+    for attribute, scores in news.attributes.items():
+        identity = identity_for(new.identity, attribute)
+        # TOXICITY is fitted only with its threshold.
+        if identity and (name := attribute.upper()) in by_name and name != "TOXICITY":
+            old = as_numbers(by_name[name]).cast(pl.Float64)
+            if old.drop_nulls().n_unique() > 2:  # Labels of 0 and 1 are no scale to map to.
+                yield name, fit_calibration(scores, old.to_numpy(), identity, weights=weights)

@@ -9,6 +9,16 @@ from typer import Argument, Option
 File = Annotated[
     str, Argument(metavar="FILE", help="CSV, Excel, Parquet, JSON or text; - is standard input.")
 ]
+Files = Annotated[
+    list[str],
+    Argument(
+        metavar="FILE...",
+        help="Comments: tables, exports, a folder, a pattern or a zip; - is standard input.",
+    ),
+]
+CleanText = Annotated[
+    bool, Option("--clean-text", help="Turn HTML and garbled characters into plain text.")
+]
 TextColumn = Annotated[
     str | None,
     Option("--text", metavar="COL", help="The column of comments, if its name does not tell."),
@@ -58,6 +68,9 @@ RecallModel = Annotated[
 _FLAGS = {
     "moderators": "moderator",
     "topics": "topic",
+    "predictors": "predictor",
+    "themes": "theme",
+    "models": "model",
     "show_text": "text",
     "old": "from",
     "new": "to",
@@ -70,3 +83,8 @@ def as_flag(name: str, value: object) -> str:
     if value is None or isinstance(value, bool):
         return f"--no-{flag}" if value is False else f"--{flag}"
     return f"--{flag} {shlex.quote(str(value))}"
+
+
+def source(files: list[str]) -> str | list[Path]:
+    """The files of a command line as the API takes them, where a list of strings is of texts."""
+    return files[0] if len(files) == 1 else [Path(file) for file in files]

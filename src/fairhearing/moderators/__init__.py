@@ -6,7 +6,7 @@ from fairhearing.moderators.languages import (
     warn_of_other_languages,
 )
 from fairhearing.moderators.loading import load_moderators
-from fairhearing.moderators.protocol import Batch, Moderator, Scores
+from fairhearing.moderators.protocol import Batch, Moderator, Scores, Traits, traits_of
 from fairhearing.moderators.scoring import announce_calls, is_remote, score_batch, score_texts
 from fairhearing.moderators.spec import Spec, parse_spec
 
@@ -15,6 +15,7 @@ __all__ = [
     "Moderator",
     "Scores",
     "Spec",
+    "Traits",
     "announce_calls",
     "is_remote",
     "load_moderators",
@@ -23,5 +24,6 @@ __all__ = [
     "reads_english_only",
     "score_batch",
     "score_texts",
+    "traits_of",
     "warn_of_other_languages",
 ]

@@ -1,15 +1,20 @@
 """From SPECs to moderators, through the entry point that every kind is registered under."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import EntryPoint, entry_points
 from itertools import count
 
-from fairhearing.errors import InputError, ModelError, suggestion
-from fairhearing.moderators.protocol import Moderator
+import polars as pl
+
+from fairhearing.errors import InputError, ModelError, option, suggestion
+from fairhearing.moderators.local.column import ColumnModerator
+from fairhearing.moderators.protocol import Moderator, Traits
+from fairhearing.moderators.scoring import is_remote
 from fairhearing.moderators.spec import Spec, parse_spec
-from fairhearing.tables import Table
+from fairhearing.tables import Table, check_labels
 from fairhearing.tables.names import fold
 
 ENTRY_POINT_GROUP = "fairhearing.moderators"
@@ -64,21 +69,40 @@ def load_moderators(specs: Specs, *, threads: int | None = None) -> list[Moderat
     """
     specs = as_specs(specs)
     if not specs:
-        raise InputError("No moderator was named. Give one, as in -m panel.")
+        raise InputError(
+            f"No moderator was named. Give one, as in {option('moderators', 'panel')}."
+        )
     # Every SPEC is read before any model is, so that a slip in the last costs no download.
     parsed = [replace(parse_spec(s), threads=threads) if isinstance(s, str) else s for s in specs]
     built = [(source, moderator) for source in parsed for moderator in _build(source)]
     _share_passes([moderator for _, moderator in built])
     built = [(source, _spared(source, moderator)) for source, moderator in built]
     _make_names_distinct(built)
+    for source, moderator in built:
+        if isinstance(source, Spec):
+            _remember(source, moderator)
     return [moderator for _, moderator in built]
 
 
 def require_columns(moderators: Sequence[Moderator], table: Table) -> None:
-    """Refuse, before any scoring, a moderator that reads a column which `table` lacks."""
+    """Refuse, before any scoring, a moderator that names a column or label which `table` lacks."""
+
+    def cells(name: str) -> Iterable[pl.Series]:
+        column = table.column(name)
+        return (rows[column] for rows in table.batches([column]))
+
+    require_cells(moderators, cells)
+
+
+def require_cells(
+    moderators: Sequence[Moderator], cells: Callable[[str], Iterable[pl.Series]]
+) -> None:
+    """As `require_columns`, where `cells` finds a column or refuses, and reads it as needed."""
     for moderator in moderators:
-        for column in moderator.columns:
-            table.column(column)
+        inner = getattr(moderator, "inner", moderator)
+        for column in map(cells, moderator.columns):
+            if isinstance(inner, ColumnModerator) and inner.positive is not None:
+                check_labels(column, positive=inner.positive)
 
 
 def _build(source: Spec | Moderator) -> list[Moderator]:
@@ -106,6 +130,16 @@ def _spared(source: Spec | Moderator, moderator: Moderator) -> Moderator:
     from fairhearing.moderators.spare import spare_recalls
 
     return spare_recalls(moderator, threads=source.threads, classifier=_SPARING[spare])
+
+
+def _remember(source: Spec, moderator: Moderator) -> None:
+    """Put the SPEC among the traits. A kind may have given a more exact one, such as a member's."""
+    traits = getattr(moderator, "traits", Traits())
+    if isinstance(traits, Traits):
+        spec = parse_spec(traits.spec) if traits.spec else source
+        spec = spec.changed(name=None, threshold=None, spare=source.options.get("spare"))
+        with suppress(AttributeError):  # Another package's moderator may be frozen.
+            moderator.traits = replace(traits, spec=str(spec), remote=is_remote(moderator))  # type: ignore[attr-defined]
 
 
 def _make_names_distinct(built: Sequence[tuple[Spec | Moderator, Moderator]]) -> None:

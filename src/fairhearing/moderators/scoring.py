@@ -1,21 +1,22 @@
-"""Putting comments to several moderators at once."""
+"""Putting one batch to several moderators, and what their calls will cost."""
 
+import hashlib
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from fairhearing import progress
-from fairhearing.errors import InputError, ModelError
-from fairhearing.moderators.protocol import Batch, Moderator, Scores
+from fairhearing.errors import ModelError
+from fairhearing.moderators.protocol import Batch, Moderator, Scores, traits_of
+from fairhearing.storage import exclusively
 
 if TYPE_CHECKING:
     from fairhearing.moderators.remote.asking import RemoteModerator
-
-_CHUNK = 1024
 
 logger = logging.getLogger(__name__)
 
@@ -29,9 +30,11 @@ def score_batch(
 
     `advance` is told of progress as remote answers arrive, in steps that add up to the batch.
     """
+    if not len(batch):
+        return [Scores(np.empty(0)) for _ in moderators]
     if advance is None:
         return [_checked(each, each.score(batch), len(batch)) for each in moderators]
-    remotes = max(sum(map(is_remote, moderators)), 1)
+    remotes = max(len(_metered(moderators)), 1)
     steps: list[float] = []
 
     def step(comments: float) -> None:
@@ -43,35 +46,22 @@ def score_batch(
     return scores
 
 
-def score_texts(moderators: Sequence[Moderator], texts: Sequence[str]) -> list[Scores]:
-    """Each moderator's scores for any number of bare texts, with a progress bar."""
-    for moderator in moderators:
-        if moderator.columns:
-            raise InputError(
-                f"The moderator {moderator.name!r} reads the column {moderator.columns[0]!r}, and "
-                "here there are only texts. Use a moderator that reads the text alone."
-            )
-    starts = range(0, len(texts), _CHUNK)
-    announce_calls(moderators, (Batch.of(texts[start : start + _CHUNK]) for start in starts))
-    parts: list[list[Scores]] = [[] for _ in moderators]
-    with progress.track("Scoring", len(texts)) as advance:
-        for start in starts:
-            batch = Batch.of(texts[start : start + _CHUNK])
-            for own, scores in zip(parts, score_batch(moderators, batch, advance), strict=True):
-                own.append(scores)
-    return [_joined(own) for own in parts]
+@contextmanager
+def paying_once(
+    moderators: Sequence[Moderator], ledger: Path, batches: Callable[[], Iterable[Batch]]
+) -> Iterator[None]:
+    """Say what the calls will cost, after any other command that shares `ledger` has made its."""
+    remotes = _metered(moderators)
+    services = {hashlib.sha256(str(each.service.url).encode()).hexdigest()[:12] for each in remotes}
+    with ExitStack() as turns:
+        for service in sorted(services):
+            turns.enter_context(exclusively(ledger / f".{service}.lock", "asking the same service"))
+        if remotes:
+            _announce_calls(remotes, batches())
+        yield
 
 
-def is_remote(moderator: Moderator) -> bool:
-    """Whether a moderator sends comments to a server."""
-    return _remote(moderator) is not None
-
-
-def announce_calls(moderators: Sequence[Moderator], batches: Iterable[Batch]) -> None:
-    """Say how many calls the remote moderators will make for `batches`, and how long they take."""
-    remotes = [remote for moderator in moderators if (remote := _remote(moderator))]
-    if not remotes:
-        return
+def _announce_calls(remotes: Sequence["RemoteModerator"], batches: Iterable[Batch]) -> None:
     unanswered = [[np.empty(0, "S16")] for _ in remotes]
     for batch in batches:
         for keys, remote in zip(unanswered, remotes, strict=True):
@@ -85,10 +75,10 @@ def announce_calls(moderators: Sequence[Moderator], batches: Iterable[Batch]) ->
             logger.info("%s: %s", remote.name, remote.service.forecast(len(own)))
 
 
-def _remote(moderator: Moderator) -> "RemoteModerator | None":
+def _metered(moderators: Sequence[Moderator]) -> list["RemoteModerator"]:
     # Asked by attribute, so that a local audit never imports an HTTP client.
-    inner = getattr(moderator, "inner", moderator)
-    return inner if hasattr(inner, "unanswered") else None  # type: ignore[return-value]
+    inner = (getattr(moderator, "inner", moderator) for moderator in moderators)
+    return [each for each in inner if hasattr(each, "unanswered")]  # type: ignore[misc]
 
 
 def _checked(moderator: Moderator, scores: Scores, rows: int) -> Scores:
@@ -106,23 +96,13 @@ def _checked(moderator: Moderator, scores: Scores, rows: int) -> Scores:
     return replace(scores, values=np.where(missing, np.nan, values), reasons=reasons.to_series())
 
 
-def _joined(parts: Sequence[Scores]) -> Scores:
-    if not parts:
-        return Scores(np.empty(0))
-    names = dict.fromkeys(name for part in parts for name in part.attributes)
-    attributes = {
-        name: np.concatenate(
-            [part.attributes.get(name, np.full(len(part.values), np.nan)) for part in parts]
-        )
-        for name in names
-    }
-    reasons = None
-    if any(part.reasons is not None for part in parts):
-        reasons = pl.concat(
-            pl.repeat(None, len(part.values), dtype=pl.String, eager=True)
-            if part.reasons is None
-            else part.reasons
-            for part in parts
-        )
-    values = np.concatenate([part.values for part in parts])
-    return Scores(values, reasons, attributes, any(part.retry for part in parts))
+def is_remote(moderator: Moderator) -> bool:
+    return traits_of(moderator).remote or bool(_metered([moderator]))
+
+
+def score_texts(moderators: Sequence[Moderator], texts: Sequence[str]) -> list[Scores]:
+    return score_batch(moderators, Batch.of(texts))
+
+
+def announce_calls(moderators: Sequence[Moderator], batches: Iterable[Batch]) -> None:
+    _announce_calls(_metered(moderators), batches)

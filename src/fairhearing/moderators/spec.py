@@ -3,9 +3,12 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from fairhearing.errors import InputError, suggestion
+
+Given = TypeVar("Given")
 
 DEFAULT_THRESHOLD = 0.5
 COMMON_OPTIONS = ("name", "threshold", "spare")
@@ -13,6 +16,7 @@ COMMON_OPTIONS = ("name", "threshold", "spare")
 # A comma starts an option only before `word=`, so most paths, URLs and column names need no
 # escape. A doubled comma is always a literal one.
 _COMMA = re.compile(r",,|,(?=\s*[A-Za-z_][\w-]*\s*=)")
+_SECRETS = re.compile(r"(?<=://)[^/]*@|\?\w+=.*")
 _KIND = re.compile(r"[a-z][\w.-]*")
 
 
@@ -29,6 +33,17 @@ class Spec:
     # A URL may carry a key, so options stay out of the repr.
     options: Mapping[str, str] = field(default_factory=dict, repr=False)
     threads: int | None = None
+
+    def __str__(self) -> str:
+        """The SPEC as `parse_spec` reads it, without any key or password in an address."""
+        head = f"{self.kind}:{self.argument}" if self.argument else self.kind
+        parts = [head, *(f"{key}={_SECRETS.sub('', value)}" for key, value in self.options.items())]
+        return ",".join(part.replace(",", ",,") for part in parts)
+
+    def changed(self, **options: str | None) -> "Spec":
+        """The same SPEC with these options set, or left out where they are None."""
+        merged = {**self.options, **options}
+        return replace(self, options={k: v for k, v in merged.items() if v is not None})
 
     @property
     def name(self) -> str:
@@ -135,3 +150,24 @@ def _split(text: str) -> list[str]:
         position = comma.end()
     parts[-1] += text[position:]
     return parts
+
+
+def pin_revision(spec: Given, used: Iterable[str]) -> Given | str:
+    """`spec`, at the revision that its model has among the SPECs `used`, unless it names one."""
+    if not isinstance(spec, str):
+        return spec
+    try:
+        wanted = parse_spec(spec)
+    except InputError:  # It may be a stored moderator's name, and otherwise loading will say so.
+        return spec
+    for earlier in map(parse_spec, used):
+        revision = earlier.options.get("revision")
+        if revision and "revision" not in wanted.options and _model(earlier) == _model(wanted):
+            return f"{spec},revision={revision}"
+    return spec
+
+
+def _model(spec: Spec) -> tuple[str, str]:
+    """Which weights a SPEC runs. One model gives every attribute of `toxicity`."""
+    size = spec.options.get("model", "small") if spec.kind == "toxicity" else spec.argument
+    return spec.kind, (size or "").lower()

@@ -4,15 +4,14 @@ Comments go out and scores come back, and only the audit's own process touches t
 workers share no storage with it, and one that dies can damage nothing.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from threading import Lock
 
 from fairhearing.errors import ModelError
-from fairhearing.moderators import Batch, Moderator, load_moderators, score_batch
+from fairhearing.moderators import Batch, Moderator, Scores, load_moderators, score_batch
 from fairhearing.runs.manifest import identity_key
-from fairhearing.runs.scored import Scored
 from fairhearing.workers import map_tasks
 
 _loading = Lock()
@@ -31,14 +30,19 @@ class Cluster:
         objects = (spec for spec in self.specs if not isinstance(spec, str))
         return all(spec.identity != moderator.identity for spec in objects)
 
-    def score(self, work: Iterable[tuple[Sequence[Moderator], Batch]]) -> Iterator[list[Scored]]:
-        """Score each batch with its moderators, and yield the results in order."""
+    def score(
+        self,
+        moderators: Sequence[Moderator],
+        batches: Iterable[Batch],
+        advance: Callable[[float], None],
+    ) -> Iterator[list[Scores]]:
+        """Score each batch on a worker, and yield the results in order."""
         specs = tuple(spec for spec in self.specs if isinstance(spec, str))
-        tasks = (
-            _Task(specs, [(each.name, identity_key(each.identity)) for each in moderators], batch)
-            for moderators, batch in work
-        )
-        return map_tasks(_score, tasks, scheduler=self.scheduler, workers=self.workers)
+        wanted = [(each.name, identity_key(each.identity)) for each in moderators]
+        tasks = (_Task(specs, wanted, batch) for batch in batches)
+        for scores in map_tasks(_score, tasks, scheduler=self.scheduler, workers=self.workers):
+            advance(len(scores[0].values))
+            yield scores
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class _Task:
     batch: Batch
 
 
-def _score(task: _Task) -> list[Scored]:
+def _score(task: _Task) -> list[Scores]:
     with _loading:
         built = _build(task.specs, task.wanted[0][1])
     for name, key in task.wanted:
@@ -59,7 +63,7 @@ def _score(task: _Task) -> list[Scored]:
                 "version of fairhearing, and the same model files and word lists."
             )
     moderators = [built[key] for _, key in task.wanted]
-    return [Scored.of(scores) for scores in score_batch(moderators, task.batch)]
+    return score_batch(moderators, task.batch)
 
 
 @lru_cache(maxsize=2)

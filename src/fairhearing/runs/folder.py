@@ -1,7 +1,7 @@
 """Reading a run folder."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,11 +12,19 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fairhearing.errors import InputError
+from fairhearing.moderators import Moderator
+from fairhearing.moderators.spec import pin_revision
 from fairhearing.runs import shards
+from fairhearing.runs.frames import score_columns
 from fairhearing.runs.manifest import FILE_NAME, Manifest, StoredModerator, identity_key
-from fairhearing.runs.scored import score_columns
+from fairhearing.runs.parents import ParentIndex
 from fairhearing.storage import as_path
-from fairhearing.tables import add_columns, as_text
+from fairhearing.tables import Table, add_columns, as_ids, as_text
+from fairhearing.tables.names import ID_NAMES, PARENT_NAMES, find_column, usual_column
+
+MARKER = "fairhearing-run"
+#: The folder in which a run is made while the one that it will replace still stands.
+REPLACEMENT = ".replacement"
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,8 @@ class Run:
 
     folder: Path
     manifest: Manifest
+    #: The input, while an audit has it open. It has the parents that a sample left out.
+    source: Table | None = field(default=None, repr=False, compare=False)
 
     @property
     def moderators(self) -> list[StoredModerator]:
@@ -49,12 +59,44 @@ class Run:
     @property
     def ledger(self) -> Path:
         """Where the answers of remote moderators are kept."""
-        return self.folder / "answers"
+        return self.home / "answers"
+
+    @property
+    def home(self) -> Path:
+        """The folder that the user named, inside which a replacement is made."""
+        return self.folder.parent if self.folder.name == REPLACEMENT else self.folder
 
     @property
     def comments(self) -> int:
         """How many comments were audited."""
         return sum(self.manifest.shards)
+
+    def column(self, name: str) -> str:
+        """The input's column that `name` means, whatever its case and spacing."""
+        return find_column(name, self.columns, self.manifest.input)
+
+    def cells(self, name: str) -> Iterator[pl.Series]:
+        """One column of the input, a shard at a time."""
+        column = self.column(name)
+        return (shard.select([column]).to_series() for shard in self.batches())
+
+    def id_column(self) -> str | None:
+        """The input's column of comments' ids, if it has one."""
+        return usual_column(ID_NAMES, self.columns)
+
+    def parent_column(self) -> str | None:
+        """The input's column with the id of the comment that each one answers, if it has one."""
+        return usual_column(PARENT_NAMES, self.columns) if self.id_column() else None
+
+    def parent_texts(self, parent_ids: pl.Series) -> list[str | None]:
+        """The texts of a few comments, by their ids, in one pass; None for one not in the run."""
+        comments = ((shard.ids, shard.texts) for shard in self.batches())
+        return ParentIndex(comments, only=parent_ids).texts(parent_ids)
+
+    def pinned(self, specs: Sequence[str | Moderator]) -> list[str | Moderator]:
+        """`specs`, with each built-in model held to the revision that scored this run."""
+        used = [each.traits.spec for each in (*self.moderators, *self.manifest.earlier)]
+        return [pin_revision(spec, filter(None, used)) for spec in specs]
 
     def batches(self) -> Iterator["Shard"]:
         """The shards, in the input's order. Each reads only what is asked of it."""
@@ -73,7 +115,7 @@ class Run:
     ) -> pl.DataFrame:
         """A table derived from the comments by a model, computed once for each identity."""
         path = self.folder / "derived" / f"{identity_key(identity)}.parquet"
-        if not path.exists():
+        if not shards.is_sound(path):
             shards.write_shard(compute(), path)
         return shards.read_shard(path)
 
@@ -104,6 +146,26 @@ class Shard:
         """Each comment's place in the input, from 0."""
         return self._read([0]).to_series().to_numpy()
 
+    @property
+    def numbered(self) -> pl.DataFrame:
+        """`rows`, led by `row_numbers`."""
+        return shards.read_shard(shards.comments_path(self.run.folder, self.index))
+
+    @cached_property
+    def ids(self) -> pl.Series:
+        """Each comment's id in the input, as text, or else its row from 1."""
+        rows = pl.Series("id", self.row_numbers + 1).cast(pl.String)
+        if (column := self.run.id_column()) is None:
+            return rows
+        return as_ids(self.select([column]).to_series()).alias("id").fill_null("row " + rows)
+
+    @cached_property
+    def parent_ids(self) -> pl.Series:
+        """The id of the comment that each one answers, or null."""
+        if (column := self.run.parent_column()) is None:
+            return pl.repeat(None, len(self), dtype=pl.String, eager=True).alias("parent_id")
+        return as_ids(self.select([column]).to_series()).alias("parent_id")
+
     @cached_property
     def texts(self) -> pl.Series:
         """The comments."""
@@ -112,13 +174,13 @@ class Shard:
     @cached_property
     def stored(self) -> dict[str, pl.DataFrame]:
         """Each moderator's `score`, the `reason` for a missing one, and its attributes."""
-        frames = {}
-        for moderator in self.run.moderators:
-            place = (self.run.folder, moderator.key, self.index)
-            whole, partial = shards.scores_path(*place), shards.scores_path(*place, partial=True)
-            path = partial if partial.exists() and not whole.exists() else whole
-            frames[moderator.name] = shards.read_shard(path)
-        return frames
+        return {each.name: self.scores_under(each.key) for each in self.run.moderators}
+
+    def scores_under(self, key: str) -> pl.DataFrame:
+        """The stored scores of the moderator whose identity has this key."""
+        place = (self.run.folder, key, self.index)
+        whole, partial = shards.scores_path(*place), shards.scores_path(*place, partial=True)
+        return shards.read_shard(partial if partial.exists() and not whole.exists() else whole)
 
     @cached_property
     def scores(self) -> pl.DataFrame:
@@ -133,13 +195,18 @@ class Shard:
         return shards.read_shard(shards.comments_path(self.run.folder, self.index), places)
 
 
+def is_run(path: Path) -> bool:
+    """Whether a path is a folder that `audit` made, finished or not."""
+    return (path / MARKER).is_file()
+
+
 def open_run(folder: str | PathLike[str]) -> Run:
     """Open the folder that `audit` wrote, to read its comments and scores."""
     path = as_path(folder)
     if not (path / FILE_NAME).is_file():
         raise InputError(
             f"{path} is not a run folder: it has no {FILE_NAME}. "
-            "Name the folder that `fairhearing audit` wrote with --out."
+            "Name the folder that `fairhearing audit` wrote."
         )
     run = Run(path, Manifest.read(path))
     if not run.moderators:

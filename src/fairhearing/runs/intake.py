@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from fairhearing import progress
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.runs import shards
 from fairhearing.runs.manifest import Manifest, Selection
 from fairhearing.tables import Table, as_text, seeded_keys, skip_reasons
@@ -33,7 +33,7 @@ def take_in(table: Table, selection: Selection, folder: Path) -> Manifest:
     if not sizes:
         raise InputError(
             f"{table.name} has no comment to audit: every cell of {selection.text_column!r} is "
-            "empty, [removed] or [deleted]. Name another column with --text."
+            f"empty, [removed] or [deleted]. Name another column with {option('text')}."
         )
     # The report is shared with others, so it names the file and not the folders above it.
     name = table.path.name if table.path else table.name

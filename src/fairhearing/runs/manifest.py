@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from fairhearing import __version__
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
+from fairhearing.moderators import Moderator, Traits, traits_of
+from fairhearing.moderators.identities import traits_from_identity
 from fairhearing.storage import check_format, write_text
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "manifest.json"
 
 _LIBRARIES = ("numpy", "onnxruntime", "polars", "tokenizers")
@@ -34,7 +36,7 @@ class Selection:
         if self.text_column != other.text_column:
             return f"the column {self.text_column!r}"
         if (self.sample, self.seed) != (other.sample, other.seed):
-            drawn = f"--sample {self.sample} --seed {self.seed}"
+            drawn = f"{option('sample', self.sample)} and {option('seed', self.seed)}"
             return drawn if self.sample else "the whole input, not a sample"
         return None
 
@@ -46,6 +48,12 @@ class StoredModerator:
     name: str
     threshold: float
     identity: Mapping[str, Any]
+    traits: Traits
+
+    @classmethod
+    def of(cls, moderator: Moderator) -> "StoredModerator":
+        """The record of a moderator."""
+        return cls(moderator.name, moderator.threshold, moderator.identity, traits_of(moderator))
 
     @property
     def key(self) -> str:
@@ -56,6 +64,11 @@ class StoredModerator:
 def identity_key(identity: Mapping[str, Any]) -> str:
     """A short, stable digest of JSON data."""
     return hashlib.sha256(json.dumps(dict(identity), sort_keys=True).encode()).hexdigest()[:16]
+
+
+def installed_versions() -> dict[str, str]:
+    """The versions of this package and of the libraries that its scores depend on."""
+    return {"fairhearing": __version__} | {name: version(name) for name in _LIBRARIES}
 
 
 @dataclass(frozen=True)
@@ -72,11 +85,12 @@ class Manifest:
     #: The moderators of the last audit that finished, then those of earlier ones.
     moderators: list[StoredModerator] = field(default_factory=list)
     earlier: list[StoredModerator] = field(default_factory=list)
+    #: The libraries that the run began with. Another ONNX Runtime moves scores a little.
+    versions: dict[str, str] = field(default_factory=installed_versions)
 
     def write(self, folder: Path) -> None:
         """Replace the folder's manifest, whole."""
-        versions = {"fairhearing": __version__} | {name: version(name) for name in _LIBRARIES}
-        record = {"format": FORMAT, "versions": versions} | asdict(self)
+        record = {"format": FORMAT} | asdict(self)
         for group in ("moderators", "earlier"):
             record[group] = [asdict(entry) | {"key": entry.key} for entry in getattr(self, group)]
         write_text(folder / FILE_NAME, json.dumps(record, indent=2) + "\n")
@@ -95,8 +109,9 @@ class Manifest:
                 record["rows"],
                 record["skipped"],
                 record["shards"],
-                _moderators(record["moderators"]),
-                _moderators(record["earlier"]),
+                list(map(_moderator, record["moderators"])),
+                list(map(_moderator, record["earlier"])),
+                record["versions"],
             )
         except (json.JSONDecodeError, UnicodeError, AttributeError, KeyError, TypeError) as error:
             raise InputError(
@@ -104,5 +119,10 @@ class Manifest:
             ) from error
 
 
-def _moderators(records: list[dict[str, Any]]) -> list[StoredModerator]:
-    return [StoredModerator(each["name"], each["threshold"], each["identity"]) for each in records]
+def _moderator(record: dict[str, Any]) -> StoredModerator:
+    if stated := record.get("traits"):
+        languages = stated["languages"]
+        traits = Traits(**stated | {"languages": languages and tuple(languages)})
+    else:
+        traits = traits_from_identity(record["identity"])
+    return StoredModerator(record["name"], record["threshold"], record["identity"], traits)

@@ -1,22 +1,22 @@
-"""Scoring rows as they stream past, with no run folder."""
+"""Adding scores to rows as they stream past, with no run folder."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
-from fairhearing.moderators import (
-    Batch,
-    Moderator,
-    other_language_share,
-    reads_english_only,
-    warn_of_other_languages,
-)
+from fairhearing.moderators import Batch, Moderator
+from fairhearing.moderators.languages import warn_of_unread
 from fairhearing.results import UNLISTED, Result
-from fairhearing.runs.scored import score_paced
+from fairhearing.runs.comments import Comments
+from fairhearing.runs.frames import to_frame
+from fairhearing.runs.scoring import score_batches
+from fairhearing.runs.shards import ROW
 from fairhearing.tables import add_columns, as_text, skip_reasons
+
+_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -39,37 +39,49 @@ class Scoring(Result):
         return sum(sum(reasons.values()) for reasons in self.missing_reasons.values())
 
 
-class RowScorer:
-    """Adds scores to rows, and keeps count of what it found."""
+class ScoredRows:
+    """Yields the input's rows with a column for each moderator, and counts what it finds."""
 
-    def __init__(self, judges: Sequence[Moderator], text_column: str, ledger: Path | None) -> None:
-        self._judges, self._text_column, self._ledger = judges, text_column, ledger
-        self.rows = 0
-        self.skipped: Counter[str] = Counter()
-        self.flagged = {judge.name: 0 for judge in judges}
-        self.missing: dict[str, Counter[str]] = {judge.name: Counter() for judge in judges}
+    def __init__(
+        self, comments: Comments, moderators: Sequence[Moderator], ledger: Path | None
+    ) -> None:
+        self._comments, self._moderators, self._ledger = comments, moderators, ledger
+        self._reasons: Counter[str | None] = Counter()
+        self._flagged = {each.name: 0 for each in moderators}
+        self._missing: dict[str, Counter[str]] = {each.name: Counter() for each in moderators}
 
-    def comments_of(self, rows: pl.DataFrame) -> tuple[Batch, pl.Series]:
-        """The rows that hold a comment, and each row's reason to be skipped."""
-        texts = as_text(rows[self._text_column])
-        reasons = skip_reasons(texts)
-        kept = reasons.is_null()
-        return Batch(texts.filter(kept), rows.filter(kept), self._ledger), reasons
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        total = self._comments.estimated_rows
+        scored = score_batches(self._moderators, self._work, total, ledger=self._ledger)
+        for (rows, reasons), results in scored:
+            kept = reasons.is_null()
+            if not self._reasons:
+                warn_of_unread(self._moderators, rows[self._comments.text_column].filter(kept))
+            self._reasons.update(dict(reasons.value_counts().rows()))
+            columns = {}
+            for moderator, scores in zip(self._moderators, results, strict=True):
+                frame = to_frame(scores)
+                self._flagged[moderator.name] += int((frame["score"] >= moderator.threshold).sum())
+                self._missing[moderator.name].update(frame["reason"].drop_nulls())
+                blank = pl.repeat(None, rows.height, dtype=pl.Float64, eager=True)
+                columns[moderator.name] = blank.scatter(kept.arg_true(), frame["score"])
+            yield add_columns(rows.drop(ROW), columns)
 
-    def score(self, rows: pl.DataFrame, advance: Callable[[float], None]) -> pl.DataFrame:
-        batch, reasons = self.comments_of(rows)
-        if not self.rows and any(map(reads_english_only, self._judges)):
-            warn_of_other_languages(self._judges, other_language_share(batch.text))
-        self.rows += rows.height
-        self.skipped.update(dict(reasons.drop_nulls().value_counts().rows()))
-        columns = {
-            judge.name: pl.repeat(None, rows.height, dtype=pl.Float64, eager=True)
-            for judge in self._judges
-        }
-        if len(batch):
-            results = score_paced(self._judges, batch, advance)
-            for judge, (frame, _) in zip(self._judges, results, strict=True):
-                columns[judge.name].scatter(reasons.is_null().arg_true(), frame["score"])
-                self.flagged[judge.name] += int((frame["score"] >= judge.threshold).sum())
-                self.missing[judge.name].update(frame["reason"].drop_nulls())
-        return add_columns(rows, columns)
+    def result(self, out: Path | None, rows: pl.DataFrame | None) -> Scoring:
+        """The counts, once every row has been yielded."""
+        skipped = {reason: count for reason, count in self._reasons.items() if reason}
+        return Scoring(
+            self._reasons[None],
+            dict(sorted(skipped.items())),
+            {each.name: each.threshold for each in self._moderators},
+            self._flagged,
+            {name: dict(sorted(reasons.items())) for name, reasons in self._missing.items()},
+            out,
+            rows,
+        )
+
+    def _work(self) -> Iterator[tuple[tuple[pl.DataFrame, pl.Series], Batch]]:
+        for rows in self._comments.numbered(_ROWS):
+            reasons = skip_reasons(as_text(rows[self._comments.text_column]))
+            batch = self._comments.batch(rows.filter(reasons.is_null()), self._moderators)
+            yield (rows, reasons), batch

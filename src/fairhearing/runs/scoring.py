@@ -1,84 +1,89 @@
-"""Filling in the scores that a run lacks."""
+"""The one way in which commands score: with progress, missing scores and paid answers kept."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import polars as pl
 
 from fairhearing import progress
-from fairhearing.moderators import Batch, Moderator, announce_calls, is_remote
-from fairhearing.runs import shards
+from fairhearing.errors import InputError
+from fairhearing.moderators import Batch, Moderator, Scores, score_batch, traits_of
+from fairhearing.moderators.scoring import paying_once
 from fairhearing.runs.cluster import Cluster
-from fairhearing.runs.folder import Run, Shard
-from fairhearing.runs.manifest import StoredModerator, identity_key
-from fairhearing.runs.scored import Scored, score_paced
+from fairhearing.runs.frames import from_frame, to_frame
+from fairhearing.storage import as_path
 
-#: A shard, and the moderators that have not yet scored it.
-Gap = tuple[int, list[Moderator]]
+Tag = TypeVar("Tag")
 
-
-def fill_scores(run: Run, moderators: Sequence[Moderator], cluster: Cluster | None = None) -> Run:
-    """Score whatever is not yet stored, and return the run with these as its moderators."""
-    distinct = list({identity_key(each.identity): each for each in moderators}.values())
-    remote = [each for each in distinct if is_remote(each)]
-    local = [each for each in distinct if not is_remote(each)]
-
-    # Remote moderators go first, so that a wrong key stops the run at once. They stay in this
-    # process, since one rate limit covers all their calls.
-    if gaps := _gaps(run, remote):
-        announce_calls(remote, (_batch(run, gap) for gap in gaps))
-        _fill_here(run, gaps, "Asking")
-    if cluster and (gaps := _gaps(run, [each for each in local if cluster.can_build(each)])):
-        with progress.track("Scoring", _size(run, gaps)) as advance:
-            results = cluster.score((gap[1], _batch(run, gap)) for gap in gaps)
-            for gap, scored in zip(gaps, results, strict=True):
-                _store(run, gap, scored)
-                advance(run.manifest.shards[gap[0]])
-    if gaps := _gaps(run, local):
-        _fill_here(run, gaps, "Scoring")
-    return _record(run, moderators)
+#: Enough comments to keep every thread busy, and few enough to keep a progress bar moving.
+_STEP = 1_000
 
 
-def _gaps(run: Run, moderators: Sequence[Moderator]) -> list[Gap]:
-    keyed = [(identity_key(each.identity), each) for each in moderators]
+def users_answers() -> Path:
+    """Where remote answers are kept for a command that has no folder of its own."""
+    from huggingface_hub import constants
 
-    def lacking(index: int) -> Iterator[Moderator]:
-        for key, moderator in keyed:
-            if not shards.scores_path(run.folder, key, index).exists():
-                yield moderator
-
-    gaps = ((index, list(lacking(index))) for index in range(len(run.manifest.shards)))
-    return [gap for gap in gaps if gap[1]]
+    usual = Path(constants.HF_ASSETS_CACHE, "fairhearing", "answers")
+    return as_path(os.environ.get("FAIRHEARING_ANSWERS") or usual)
 
 
-def _size(run: Run, gaps: Sequence[Gap]) -> int:
-    return sum(run.manifest.shards[index] for index, _ in gaps)
+def score_batches(
+    moderators: Sequence[Moderator],
+    work: Callable[[], Iterable[tuple[Tag, Batch]]],
+    total: int | None,
+    *,
+    ledger: Path | None = None,
+    cluster: Cluster | None = None,
+) -> Iterator[tuple[Tag, list[Scores]]]:
+    """For each batch of `work` in turn, whatever came with it and each moderator's scores.
+
+    `work` may be called twice, to count the calls before any is made. Remote answers are kept in
+    the folder `ledger`, or else in `users_answers()`.
+    """
+    remote = any(traits_of(each).remote for each in moderators)
+    if remote and ledger is None:
+        ledger = users_answers()
+    tags: deque[Tag] = deque()
+
+    def batches() -> Iterator[Batch]:
+        for tag, batch in work():
+            tags.append(tag)
+            yield replace(batch, ledger=ledger)
+
+    def forecast() -> Iterator[Batch]:
+        return (replace(batch, ledger=ledger) for _, batch in work())
+
+    with (
+        paying_once(moderators, ledger, forecast) if ledger else nullcontext(),
+        progress.track("Asking" if remote else "Scoring", total) as advance,
+    ):
+        if cluster:
+            scored = cluster.score(moderators, batches(), advance)
+        else:
+            scored = (score_batch(moderators, batch, advance) for batch in batches())
+        yield from ((tags.popleft(), scores) for scores in scored)
 
 
-def _batch(run: Run, gap: Gap) -> Batch:
-    shard = Shard(run, gap[0])
-    batch = Batch(shard.texts, ledger=run.ledger)
-    return replace(batch, rows=shard.rows) if any(each.columns for each in gap[1]) else batch
-
-
-def _fill_here(run: Run, gaps: Sequence[Gap], verb: str) -> None:
-    with progress.track(verb, _size(run, gaps)) as advance:
-        for gap in gaps:
-            _store(run, gap, score_paced(gap[1], _batch(run, gap), advance))
-
-
-def _store(run: Run, gap: Gap, results: Sequence[Scored]) -> None:
-    index, moderators = gap
-    for moderator, scored in zip(moderators, results, strict=True):
-        place = (run.folder, identity_key(moderator.identity), index)
-        shards.write_shard(scored.frame, shards.scores_path(*place, partial=scored.retry))
-        if not scored.retry:
-            shards.scores_path(*place, partial=True).unlink(missing_ok=True)
-
-
-def _record(run: Run, moderators: Sequence[Moderator]) -> Run:
-    current = [StoredModerator(each.name, each.threshold, each.identity) for each in moderators]
-    earlier = {each.key: each for each in (*run.manifest.earlier, *run.moderators)}
-    for each in current:
-        earlier.pop(each.key, None)
-    manifest = replace(run.manifest, moderators=current, earlier=list(earlier.values()))
-    manifest.write(run.folder)
-    return Run(run.folder, manifest)
+def score_comments(
+    moderators: Sequence[Moderator], comments: Batch | Sequence[str], *, ledger: Path | None = None
+) -> list[Scores]:
+    """Each moderator's scores of comments that are all in memory."""
+    batch = comments if isinstance(comments, Batch) else Batch.of(comments)
+    for moderator in moderators:
+        if moderator.columns and not batch.rows.width:
+            raise InputError(
+                f"The moderator {moderator.name!r} reads the column {moderator.columns[0]!r}, and "
+                "here there are only texts. Use a moderator that reads the text alone."
+            )
+    parts = [(None, batch.slice(start, _STEP)) for start in range(0, len(batch) or 1, _STEP)]
+    done = score_batches(moderators, lambda: parts, len(batch), ledger=ledger)
+    scored = [scores for _, scores in done]
+    return [
+        from_frame(pl.concat(map(to_frame, own), how="diagonal"), any(each.retry for each in own))
+        for own in zip(*scored, strict=True)
+    ]

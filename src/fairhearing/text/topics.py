@@ -1,13 +1,17 @@
 """Topics: named lists of words, such as `guns=gun,rifle`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from fairhearing.errors import InputError
+from fairhearing.text.spans import Span, find_spans
 
 Topics = Mapping[str, Sequence[str] | str] | Sequence[str] | str
+
+_APOSTROPHE = "['’]"
 
 
 @dataclass(frozen=True)
@@ -16,12 +20,22 @@ class Topic:
 
     name: str
     words: tuple[str, ...]
+    #: For a built-in theme, where it is common: in an `act`, in a `recall`, or in `both`.
+    typical_of: str | None = None
 
     def matches(self, texts: pl.Series) -> pl.Series:
         """Whether each text is on this topic."""
-        phrases = (r"\s+".join(map(pl.escape_regex, word.split())) for word in self.words)
-        pattern = rf"(?i)\b{{start-half}}(?:{'|'.join(phrases)})(?:e?s)?\b{{end-half}}"
+        pattern = rf"(?i)\b{{start-half}}{self._phrases(pl.escape_regex)}\b{{end-half}}"
         return texts.alias("text").str.contains(pattern).fill_null(False)
+
+    def spans(self, text: str) -> list[Span]:
+        """Where a text touches this topic."""
+        return find_spans(re.compile(rf"(?i)(?<!\w){self._phrases(re.escape)}(?!\w)"), text)
+
+    def _phrases(self, escape: Callable[[str], str]) -> str:
+        longest_first = sorted(self.words, key=len, reverse=True)
+        either = "|".join(r"\s+".join(map(escape, word.split())) for word in longest_first)
+        return f"(?:{re.sub(_APOSTROPHE, _APOSTROPHE, either)})(?:e?s)?"
 
 
 def parse_topics(topics: Topics, noun: str = "topic") -> list[Topic]:

@@ -11,8 +11,8 @@ from uuid import uuid4
 import dask
 from distributed import Client, KilledWorker, LocalCluster
 
-from fairhearing.errors import InputError, RemoteError
-from fairhearing.workers.mapping import Outcome, Task, in_order
+from fairhearing.errors import InputError, RemoteError, option
+from fairhearing.workers.ordering import Outcome, Task, in_order
 
 logger = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ def _connect(cluster: Any) -> Any:
     except (OSError, ValueError, TypeError, OverflowError):
         raise InputError(
             f"No Dask scheduler answers at {cluster!r}. Give the address that `dask scheduler` "
-            "prints, such as tcp://127.0.0.1:8786, or use --workers to start a local cluster."
+            f"prints, such as tcp://127.0.0.1:8786, or use {option('workers')} to start one."
         ) from None
 
 

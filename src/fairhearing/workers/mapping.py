@@ -1,16 +1,12 @@
 """Running tasks side by side while their results come back in order."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Event
-from typing import Any, TypeVar
 
-from fairhearing.errors import InputError, require_extra
-
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+from fairhearing.errors import InputError, option, require_counts, require_extra
+from fairhearing.workers.ordering import Outcome, Task, in_order
 
 
 def cores() -> int:
@@ -36,11 +32,12 @@ def map_tasks(
     A cluster must be able to serialise the function and the tasks, and may run a task twice.
     Threads cannot be killed, so `stop` is set when the map ends, for long tasks to look at.
     """
-    for option, count in (("--threads", threads), ("--workers", workers)):
-        if count is not None and count < 1:
-            raise InputError(f"{option} must be at least 1, not {count}.")
+    require_counts(threads=threads, workers=workers)
     if scheduler is not None and workers is not None:
-        raise InputError("Give --scheduler to join a cluster or --workers to start one, not both.")
+        raise InputError(
+            f"Give {option('scheduler')} to join a cluster or {option('workers')} to start one, "
+            "not both."
+        )
     if scheduler is None and workers is None:
         return _on_threads(function, tasks, threads or cores(), stop or Event())
     require_extra("cluster", "Running on a Dask cluster")
@@ -70,19 +67,3 @@ def _result(future: Future[Outcome]) -> Outcome:
     while not future.done():
         wait([future], timeout=1)
     return future.result()
-
-
-def in_order(
-    start: Callable[[Task], Any],
-    finish: Callable[[Any], Outcome],
-    tasks: Iterable[Task],
-    slots: Callable[[], int],
-) -> Iterator[Outcome]:
-    """Keep two tasks started for each slot, and finish the oldest first."""
-    started: deque[Any] = deque()
-    for task in tasks:
-        started.append(start(task))
-        for _ in range(len(started) + 1 - 2 * slots()):
-            yield finish(started.popleft())
-    while started:
-        yield finish(started.popleft())

@@ -7,18 +7,16 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from fairhearing.agreement import Estimate, PairAgreement, Patterns, pair_agreement, proportion
+from fairhearing.agreement import Estimate, PairAgreement
 from fairhearing.analysis.transfer.calibration import Floats
+from fairhearing.analysis.transfer.keeping import Flags, OldVerdicts
 from fairhearing.errors import InputError
 from fairhearing.results import Result
 
 FOLDS = 5
 #: With fewer old flags than this, or fewer passes, a threshold is little more than a guess.
 FEWEST_FLAGS = 30
-
-Flags = NDArray[np.bool_]
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +48,8 @@ class Transfer(Result):
     warning: str | None
     #: Each comment whose verdict changes: its `row` from 1, `text`, both scores, and `change`.
     changes: pl.DataFrame = field(repr=False)
+    #: Whether the comments were a sample with a `weight` column, which every figure follows.
+    weighted: bool = False
     #: Comments left out for want of a score, by moderator.
     missing: Mapping[str, int] = field(default_factory=dict)
     #: The attributes that were calibrated, and the files that were written.
@@ -60,15 +60,18 @@ class Transfer(Result):
 def find_transfer(
     comments: pl.DataFrame, names: tuple[str, str], old_threshold: float, seed: int
 ) -> Transfer:
-    """Choose and test a threshold. `comments` has `row`, `text`, `old_score` and `new_score`."""
-    flags, scores = (
-        (comments["old_score"] >= old_threshold).to_numpy(),
-        comments["new_score"].to_numpy(),
-    )
+    """Choose and test a threshold.
+
+    `comments` has `row`, `text`, `old_score` and `new_score`, and `weight` if it is a sample.
+    """
+    flags = (comments["old_score"] >= old_threshold).to_numpy()
+    scores = comments["new_score"].to_numpy()
+    weights = comments["weight"].to_numpy() if "weight" in comments else None
     warning = _check(flags, scores, names, old_threshold)
-    threshold = best_threshold(flags, scores)
-    verdicts, expected = scores >= threshold, _cross_validated(flags, scores, seed)
-    kept = pair_agreement(Patterns.count(np.column_stack([flags, verdicts])), 0, 1, *names)
+    threshold = best_threshold(flags, scores, weights)
+    verdicts, expected = scores >= threshold, _cross_validated(flags, scores, weights, seed)
+    old = OldVerdicts(flags, weights)
+    kept = old.agreement(verdicts, *names)
     change = pl.Series("change", np.where(verdicts, "now flagged", "now passed"))
     return Transfer(
         *names,
@@ -78,18 +81,19 @@ def find_transfer(
         kept.agreement,
         kept.prevalence,
         kept.gwet_ac1,
-        held_out=pair_agreement(Patterns.count(np.column_stack([flags, expected])), 0, 1, *names),
-        changed=_share(flags != expected),
-        flags_lost=_share(~expected[flags]),
-        flags_gained=_share(expected[~flags]),
-        changed_at_old_threshold=_share(flags != (scores >= old_threshold)),
+        held_out=old.agreement(expected, *names),
+        changed=old.changed(expected),
+        flags_lost=old.changed(expected, among=flags),
+        flags_gained=old.changed(expected, among=~flags),
+        changed_at_old_threshold=old.changed(scores >= old_threshold),
         old_flags=int(flags.sum()),
         warning=warning,
         changes=comments.with_columns(change).filter(flags != verdicts),
+        weighted=weights is not None,
     )
 
 
-def best_threshold(flags: Flags, scores: Floats) -> float:
+def best_threshold(flags: Flags, scores: Floats, weights: Floats | None = None) -> float:
     """The threshold with the highest Cohen's kappa against `flags`.
 
     Kappa, since the fewest changes can often be had by flagging nothing.
@@ -97,11 +101,13 @@ def best_threshold(flags: Flags, scores: Floats) -> float:
     values, ranks = np.unique(scores, return_inverse=True)
     if len(values) == 1:
         return float(values[0])
+    shares = np.full(len(scores), 1 / len(scores)) if weights is None else weights / weights.sum()
+    flagged = shares @ flags
     # For each gap between scores: the share above it, and the share above it that was flagged.
-    above = 1 - np.bincount(ranks).cumsum()[:-1] / len(scores)
-    both = flags.mean() - np.bincount(ranks, flags).cumsum()[:-1] / len(scores)
-    by_chance = above * flags.mean()
-    gap = int(np.argmax((both - by_chance) / (above + flags.mean() - 2 * by_chance)))
+    above = 1 - np.bincount(ranks, shares).cumsum()[:-1]
+    both = flagged - np.bincount(ranks, shares * flags).cumsum()[:-1]
+    by_chance = above * flagged
+    gap = int(np.argmax((both - by_chance) / (above + flagged - 2 * by_chance)))
     return _plainest_between(float(values[gap]), float(values[gap + 1]))
 
 
@@ -111,7 +117,7 @@ def _plainest_between(below: float, above: float) -> float:
     return next((number for number in rounded if below < number < above), above)
 
 
-def _cross_validated(flags: Flags, scores: Floats, seed: int) -> Flags:
+def _cross_validated(flags: Flags, scores: Floats, weights: Floats | None, seed: int) -> Flags:
     """Each comment's verdict under a threshold chosen without it."""
     shuffled = np.random.default_rng(seed).permutation(len(flags))
     folds = np.empty(len(flags), np.int64)
@@ -119,12 +125,9 @@ def _cross_validated(flags: Flags, scores: Floats, seed: int) -> Flags:
     verdicts = np.empty_like(flags)
     for fold in range(FOLDS):
         held = folds == fold
-        verdicts[held] = scores[held] >= best_threshold(flags[~held], scores[~held])
+        rest = flags[~held], scores[~held], None if weights is None else weights[~held]
+        verdicts[held] = scores[held] >= best_threshold(*rest)
     return verdicts
-
-
-def _share(hits: Flags) -> Estimate:
-    return proportion(int(hits.sum()), len(hits))
 
 
 def _check(flags: Flags, scores: Floats, names: tuple[str, str], threshold: float) -> str | None:

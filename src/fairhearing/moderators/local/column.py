@@ -5,7 +5,7 @@ import logging
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.moderators.protocol import Batch, Scores
+from fairhearing.moderators.protocol import Batch, Scores, Traits
 from fairhearing.moderators.spec import Spec
 from fairhearing.tables import as_binary, as_labels, as_numbers
 from fairhearing.tables.names import find_column, fold
@@ -31,8 +31,9 @@ class ColumnModerator:
         self.name = spec.name
         self.threshold = spec.threshold()
         self.columns: tuple[str, ...] = (column,)
-        self._positive = spec.options.get("positive")
-        self.identity = {"kind": "column", "column": fold(column), "positive": self._positive}
+        self.positive = spec.options.get("positive")
+        self.identity = {"kind": "column", "column": fold(column), "positive": self.positive}
+        self.traits = Traits(f"The scores or labels in the column {column!r}.", reads_text=False)
         self._doubts_scale = "threshold" not in spec.options
 
     def score(self, batch: Batch) -> Scores:
@@ -53,8 +54,8 @@ class ColumnModerator:
         return Scores(values.to_numpy(), reasons.to_series())
 
     def _read(self, cells: pl.Series) -> pl.Series:
-        if self._positive is not None:
-            return as_binary(cells, positive=self._positive)
+        if self.positive is not None:
+            return as_binary(cells, positive=self.positive)
         try:
             return as_numbers(cells)
         except InputError as error:

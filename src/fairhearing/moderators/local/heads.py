@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fairhearing.models.heads import ENCODER, Head, head_scores
-from fairhearing.moderators.protocol import Batch, Moderator, Scores
+from fairhearing.moderators.protocol import Batch, Moderator, Scores, Traits
+from fairhearing.text.languages import ENGLISH
 
 
 class HeadModerator:
@@ -19,6 +20,7 @@ class HeadModerator:
         self.name = name
         self.threshold = threshold
         self.identity = {"kind": kind, "sha256": head.sha256, "encoder": ENCODER}
+        self.traits = Traits("A classifier trained on your own labels.", languages=(ENGLISH,))
         self._head = head
         self._company: tuple[Head, ...] = (head,)
         self._threads = threads

@@ -12,7 +12,7 @@ from fairhearing.models.manifest import read_manifest
 from fairhearing.models.runner import map_texts
 from fairhearing.moderators.labels import harmful_labels
 from fairhearing.moderators.local.heads import HeadModerator
-from fairhearing.moderators.protocol import Batch, Moderator, Scores
+from fairhearing.moderators.protocol import Batch, Moderator, Scores, Traits
 from fairhearing.moderators.spec import Spec
 from fairhearing.storage import as_path
 
@@ -44,6 +44,7 @@ class FinetunedModerator:
         self._threads = spec.threads
         labels = [model.labels[index] for index in self._harmful]
         self.identity = {"kind": "model", "model": model.fingerprint, "labels": labels}
+        self.traits = Traits("An encoder fine-tuned on your own labels.")
 
     def score(self, batch: Batch) -> Scores:
         """Score each comment; `attributes` has every class's probability in that window."""

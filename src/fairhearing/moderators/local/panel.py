@@ -1,5 +1,6 @@
 """The `panel` kind: seven classifiers, each trained on one public corpus."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from fairhearing.errors import InputError, suggestion
@@ -18,12 +19,14 @@ MEMBERS = {
     "mhs": "hate speech on YouTube, Reddit and Twitter",
     "edos": "sexism on Reddit and Gab",
 }
+REVISION = "1"
 FOLDER = Path(__file__).parents[2] / "models" / "weights" / "panel"
 
 
 def build(spec: Spec) -> list[Moderator]:
     """panel[:MEMBER]: seven built-in classifiers, each trained on one corpus, or one of them."""
-    spec.allow()
+    spec.allow("revision")
+    spec.choice("revision", [REVISION])
     if spec.argument is None:
         if "name" in spec.options:
             raise InputError(
@@ -44,4 +47,14 @@ def _member(member: str, name: str, spec: Spec) -> Moderator:
     threshold = spec.threshold(settings["threshold"])
     moderator = HeadModerator("panel", name, threshold, head, spec.threads)
     moderator.identity = {**moderator.identity, "member": member}
+    moderator.traits = replace(
+        moderator.traits,
+        description=describe_member(member),
+        spec=f"panel:{member},revision={REVISION}",
+    )
     return moderator
+
+
+def describe_member(member: str) -> str:
+    """What a member is, in one sentence."""
+    return f"A small built-in classifier that learned to flag {MEMBERS[member]}."

@@ -1,6 +1,7 @@
 """The `python` kind: any function from a list of texts to their scores."""
 
 import hashlib
+import inspect
 import sys
 from collections.abc import Callable, Mapping
 from functools import reduce
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairhearing.errors import FairhearingError, InputError, ModelError
-from fairhearing.moderators.protocol import Batch, Scores
+from fairhearing.moderators.protocol import Batch, Scores, Traits
 from fairhearing.moderators.spec import Spec
 from fairhearing.storage import as_path
 
@@ -52,7 +53,7 @@ class FunctionModerator:
 
     columns: tuple[str, ...] = ()
 
-    def __init__(self, spec: Spec, function: Callable[[Any], Any], identity: dict[str, Any]):
+    def __init__(self, spec: Spec, function: Callable[..., Any], identity: dict[str, Any]):
         self.name = spec.name
         self.threshold = spec.threshold()
         self.identity = identity
@@ -60,21 +61,30 @@ class FunctionModerator:
         self._label = spec.options.get("label")
         self._takes_text = spec.choice("takes", ["list", "text"]) == "text"
         self._size = 1 if self._takes_text else spec.count("batch", 256)
+        self.traits = Traits(
+            f"The Python function {identity['function']}.",
+            reads_parent=_has_argument(function, "parent" if self._takes_text else "parents"),
+        )
 
     def score(self, batch: Batch) -> Scores:
         """The function's results; a dict of them also gives attributes."""
         columns: dict[str, NDArray[np.float64]] = {_SCORE: np.full(len(batch), np.nan)}
+        parents = list(batch.parents or [None] * len(batch))
         for start in range(0, len(batch), self._size):
-            texts = batch.texts[start : start + self._size]
-            for name, values in self._named(self._call(texts)).items():
+            part = slice(start, start + self._size)
+            texts = batch.texts[part]
+            for name, values in self._named(self._call(texts, parents[part])).items():
                 if name not in columns:
                     columns[name] = np.full(len(batch), np.nan)
-                columns[name][start : start + self._size] = self._numbers(values, len(texts))
+                columns[name][part] = self._numbers(values, len(texts))
         return Scores(columns.pop(_SCORE), attributes=columns)
 
-    def _call(self, texts: list[str]) -> Any:
+    def _call(self, texts: list[str], parents: list[str | None]) -> Any:
+        context: dict[str, Any] = {}
+        if self.traits.reads_parent:
+            context = {"parent": parents[0]} if self._takes_text else {"parents": parents}
         try:
-            result = self._function(texts[0] if self._takes_text else texts)
+            result = self._function(texts[0] if self._takes_text else texts, **context)
             return list(result) if hasattr(result, "__next__") else result
         except FairhearingError:
             raise
@@ -113,6 +123,13 @@ class FunctionModerator:
                 "texts. It must return one for each; if it takes one text, add ,takes=text."
             )
         return values
+
+
+def _has_argument(function: Callable[..., Any], name: str) -> bool:
+    try:
+        return name in inspect.signature(function).parameters
+    except ValueError:  # A function written in C may have no signature.
+        return False
 
 
 def _import(place: str) -> ModuleType:

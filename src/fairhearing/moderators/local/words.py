@@ -5,7 +5,7 @@ import hashlib
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.moderators.protocol import Batch, Scores
+from fairhearing.moderators.protocol import Batch, Scores, Traits
 from fairhearing.moderators.spec import Spec
 from fairhearing.tables import read_text
 
@@ -38,6 +38,7 @@ class WordsModerator:
         self.name = name
         self.threshold = threshold
         self._phrases = phrases
+        self.traits = Traits(f"A list of {len(phrases):,} banned words and phrases.")
         digest = hashlib.sha256("\n".join(phrases).encode()).hexdigest()
         self.identity = {"kind": "words", "entries": len(phrases), "sha256": digest}
 

@@ -1,7 +1,7 @@
 """The list that `moderators` prints."""
 
 from fairhearing.moderators.catalogue import Catalogue
-from fairhearing.report.document import Cell, Document, Note, Section, Table
+from fairhearing.report.document import Cell, Document, Grid, Note, Section
 from fairhearing.report.wording import coefficient
 
 
@@ -18,14 +18,14 @@ def catalogue_document(catalogue: Catalogue) -> Document:
             Section(
                 "Kinds",
                 [
-                    Table("Give one or more with -m", ["SPEC", "What it is"], kinds),
+                    Grid("Give one or more with -m", ["SPEC", "What it is"], kinds),
                     Note("Every kind also takes ,name=NAME ,threshold=N and ,spare=recalls."),
                 ],
             ),
             Section(
                 "The built-in panel",
                 [
-                    Table("Members", ["SPEC", "Trained to flag", "Threshold", "Macro F1"], members),
+                    Grid("Members", ["SPEC", "Trained to flag", "Threshold", "Macro F1"], members),
                     Note(
                         "Each figure is from its own corpus's test split; other text will differ."
                     ),

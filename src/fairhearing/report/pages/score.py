@@ -1,6 +1,6 @@
 """What `score` prints."""
 
-from fairhearing.report.document import Cell, Document, Section, Table
+from fairhearing.report.document import Cell, Document, Grid, Section
 from fairhearing.report.wording import count, tally
 from fairhearing.runs.rows import Scoring
 
@@ -11,7 +11,7 @@ def score_document(result: Scoring) -> Document:
         [name, f"{threshold:.3g}", result.flagged[name], tally(result.missing_reasons[name])]
         for name, threshold in result.thresholds.items()
     ]
-    table = Table("Verdicts", ["Moderator", "Threshold", "Flagged", "Missing"], rows)
+    table = Grid("Verdicts", ["Moderator", "Threshold", "Flagged", "Missing"], rows)
     return Document(
         f"Scored {count(result.comments, 'comment')}",
         f"Kept without a score: {tally(result.skipped)}." if result.skipped else "",

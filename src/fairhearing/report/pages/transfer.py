@@ -1,7 +1,8 @@
 """What `transfer` prints."""
 
 from fairhearing.analysis.transfer.threshold import FOLDS, Transfer
-from fairhearing.report.document import Block, Cell, Document, Figure, Note, Section, Table
+from fairhearing.errors import option
+from fairhearing.report.document import Block, Cell, Document, Figure, Grid, Note, Section
 from fairhearing.report.text import shorten
 from fairhearing.report.wording import coefficient, count, listing, rate
 
@@ -19,7 +20,13 @@ def transfer_document(result: Transfer) -> Document:
         f"Keeping the old threshold would change {rate(result.changed_at_old_threshold).value}.",
     ]
     if result.calibrated:
-        findings.append(f"Calibrated {listing(result.calibrated)}, for serve --calibration.")
+        findings.append(
+            f"Calibrated {listing(result.calibrated)}, for serving with {option('calibration')}."
+        )
+    if result.weighted:
+        findings.append(
+            "Each comment counts by its weight, so the figures are for all that was sampled from."
+        )
     if missing := sum(result.missing.values()):
         findings.append(f"{count(missing, 'score')} could not be had; those comments are left out.")
     rows: list[list[Cell]] = [
@@ -36,7 +43,7 @@ def transfer_document(result: Transfer) -> Document:
         )
     ]
     blocks: list[Block] = [
-        Table(
+        Grid(
             "Old against new", ["On", "Cohen's kappa", "Raw agreement", "Flags", "Gwet's AC1"], rows
         ),
         _changes(result),
@@ -51,14 +58,14 @@ def transfer_document(result: Transfer) -> Document:
     )
 
 
-def _changes(result: Transfer) -> Table:
+def _changes(result: Transfer) -> Grid:
     gap = (result.changes["old_score"] - result.changes["new_score"]).abs()
     widest = result.changes[gap.arg_sort(descending=True)].head(_LISTED)
     rows: list[list[Cell]] = [
         [str(row), change, Figure(f"{old:.2f}"), Figure(f"{new:.2f}"), shorten(text, 70)]
-        for row, text, old, new, change in widest.iter_rows()
+        for row, text, old, new, change in widest.drop("weight", strict=False).iter_rows()
     ]
     caption = count(result.changes.height, "change")
     if result.changes.height > _LISTED:
-        caption = f"The widest of {caption}; --changes FILE lists them all"
-    return Table(caption, ["Row", "Change", "Old", "New", "Comment"], rows)
+        caption = f"The widest of {caption}; {option('changes')} lists them all"
+    return Grid(caption, ["Row", "Change", "Old", "New", "Comment"], rows)

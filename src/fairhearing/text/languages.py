@@ -1,0 +1,109 @@
+"""Which language a text is in."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+ENGLISH = "en"
+
+#: The languages that forums most often moderate in. Any other goes by its code.
+NAMES = {
+    "ar": "Arabic",
+    "cs": "Czech",
+    "de": "German",
+    "en": "English",
+    "es": "Spanish",
+    "fr": "French",
+    "hi": "Hindi",
+    "id": "Indonesian",
+    "it": "Italian",
+    "ja": "Japanese",
+    "ko": "Korean",
+    "nl": "Dutch",
+    "pl": "Polish",
+    "pt": "Portuguese",
+    "ru": "Russian",
+    "sv": "Swedish",
+    "tr": "Turkish",
+    "uk": "Ukrainian",
+    "zh": "Chinese",
+}
+
+# What the identifier calls the informal writing of a language, as often as not.
+_VARIETIES = {"pcm": "en", "arz": "ar", "ary": "ar", "wuu": "zh", "yue": "zh", "ms": "id"}
+_NO_LANGUAGE = "zxx"
+# The identifier takes its 140 languages to be equally likely, and short slang fits a rare one best.
+_ODDS_OF_ENGLISH, _ODDS_OF_RARE, _ODDS_OF_HINT = 2.0, 0.2, 3.0
+# At these odds against English, about 1 in 300 English comments is taken for something else.
+_SURE_ODDS = 8.0
+_CHARACTERS_READ = 600
+_NOT_WORDS = re.compile(r"https?://\S+|@\w+|</?\w+>|&#?\w+;|\bURL\b")
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A text's likeliest language. `sure` is whether it is clearly English, or clearly not."""
+
+    language: str
+    sure: bool
+
+
+def guess_language(text: str, hint: str | None = None) -> Guess:
+    """The likeliest language. A `hint`, such as a forum's locale, only settles a close call."""
+    hinted = primary(hint) if hint else None
+    words = _words(text)
+    letters = sum(map(str.isalpha, words))
+    if letters < 2:
+        return Guess(hinted or ENGLISH, sure=False)
+    odds: dict[str, float] = {}
+    for code, chance in _identifier().rank(words):
+        language = _VARIETIES.get(code, code)
+        prior = _ODDS_OF_ENGLISH if code == ENGLISH else 1 if code in NAMES else _ODDS_OF_RARE
+        odds[language] = odds.get(language, 0) + chance * prior
+    del odds[_NO_LANGUAGE]
+    english = odds.pop(ENGLISH)
+    rival = max(odds.values())
+    if not _mostly_another_script(words, letters):
+        odds[ENGLISH] = english
+    best = max(odds, key=lambda each: odds[each] * (_ODDS_OF_HINT if each == hinted else 1))
+    if best == ENGLISH:
+        return Guess(best, sure=english > _ODDS_OF_ENGLISH * rival)
+    return Guess(best, sure=ENGLISH not in odds or rival > _SURE_ODDS * english)
+
+
+def languages_of(texts: Iterable[str | None]) -> list[str | None]:
+    """Each text's language, or None where it is too short or mixed to tell."""
+    guesses = (guess_language(text or "") for text in texts)
+    return [guess.language if guess.sure else None for guess in guesses]
+
+
+def primary(code: str) -> str:
+    """The language of a locale: `pt` for `pt-BR` and `pt_BR`."""
+    return re.split(r"[-_]", code.strip().lower())[0]
+
+
+def language_name(code: str) -> str:
+    """A language's name in English, where it is a common one."""
+    return NAMES.get(code, code)
+
+
+def _words(text: str) -> str:
+    """A text's words, each once: "jajaja lol lol lol" holds no more evidence than "jajaja lol"."""
+    plain = unicodedata.normalize("NFKC", _NOT_WORDS.sub(" ", text[:_CHARACTERS_READ])).lower()
+    kept = (c if c == "'" or unicodedata.category(c)[0] in "LM" else " " for c in plain)
+    return " ".join(dict.fromkeys("".join(kept).split()))
+
+
+def _mostly_another_script(words: str, letters: int) -> bool:
+    latin = sum(unicodedata.name(c, "").startswith("LATIN") for c in words)
+    return latin < letters / 4
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
