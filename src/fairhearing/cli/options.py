@@ -43,6 +43,10 @@ Topic = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML report.")]
+Figures = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="Also write each chart, table and the methods, for a paper."),
+]
 NoText = Annotated[
     bool, Option("--no-text", help="Leave the comments out of the report, for sharing.")
 ]

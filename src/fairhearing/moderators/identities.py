@@ -41,6 +41,16 @@ def identity_for(identity: Mapping[str, Any], attribute: str) -> dict[str, Any] 
     }
 
 
+def shares_encoder(identity: Mapping[str, Any]) -> bool:
+    """Whether a moderator is a head on the panel's encoder, and so errs like the others on it."""
+    return "encoder" in identity
+
+
+def rests_on(identity: Mapping[str, Any], fingerprint: str) -> bool:
+    """Whether the weights with this fingerprint make a moderator's scores, or spare some."""
+    return fingerprint in (identity.get("model"), *identity.get("spare", ()))
+
+
 def traits_from_identity(identity: Mapping[str, Any]) -> Traits:
     """The traits that a run of format 1 did not record. Most kinds' SPECs stay unknown."""
     kind = str(identity.get("kind"))
