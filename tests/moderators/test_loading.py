@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from fairhearing import InputError, ModelError, list_moderators
-from fairhearing.moderators import Scores, load_moderators, score_texts
+from fairhearing.moderators import Scores, load_moderators
+from fairhearing.runs import score_comments
 
 PLUGIN = '''
 import numpy as np
@@ -47,7 +48,7 @@ class Lengths:
 
 
 def test_another_package_adds_a_kind(plugin):
-    (scores,) = score_texts(load_moderators(["shouting"]), ["STOP", "please"])
+    (scores,) = score_comments(load_moderators(["shouting"]), ["STOP", "please"])
     assert scores.values.tolist() == [1, 0]
     assert load_moderators("column:a")[0].identity["kind"] == "column"
 
@@ -91,7 +92,7 @@ def test_refusals(specs, cause):
 
 
 def test_chunks_are_joined_with_their_reasons_and_attributes():
-    (scores,) = score_texts(load_moderators(Lengths()), ["four"] * 1500 + ["?"])
+    (scores,) = score_comments(load_moderators(Lengths()), ["four"] * 1500 + ["?"])
     assert (scores.values[:-1] == 4).all()
     assert np.isnan(scores.values[-1])
     assert scores.reasons.to_list() == [None] * 1500 + ["no score"]
@@ -103,9 +104,9 @@ def test_a_wrong_number_of_scores_is_refused():
     moderator = Lengths()
     moderator.score = lambda batch: Scores(np.zeros(1))
     with pytest.raises(ModelError, match="one value for each"):
-        score_texts([moderator], ["a", "b"])
+        score_comments([moderator], ["a", "b"])
 
 
 def test_bare_texts_cannot_feed_a_column():
     with pytest.raises(InputError, match="only texts"):
-        score_texts(load_moderators("column:a"), ["hello"])
+        score_comments(load_moderators("column:a"), ["hello"])

@@ -136,7 +136,9 @@ def test_a_disk_that_fills_up_loses_nothing(recorded, tmp_path, spawn):
     audit(recorded, tmp_path / "run", "column:a")
     before = (tmp_path / "run" / "summary.json").read_text()
     arguments = ("audit", recorded, "-m", "column:b", "--no-recalls", "--out", tmp_path / "run")
-    full = spawn(*arguments, preexec_fn=small_disk)
+    # Python would keep the bytecode that the limit cut short.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    full = spawn(*arguments, preexec_fn=small_disk, env=environment)
 
     assert full.wait() == 2
     assert full.stderr.read().startswith("Error: Cannot write")
