@@ -117,8 +117,8 @@ async def rate(address, number, ledger):
 
         await send(client, ledger, f"/?PROLIFIC_PID={participant}")
         await click("/consent", {"consent": "yes", "PROLIFIC_PID": participant})
-        await click("/about-you", {"region": GROUPS[number % len(GROUPS)]})
-        path = (await send(client, ledger, "/")).headers["location"]
+        instructions = await click("/about-you", {"region": GROUPS[number % len(GROUPS)]})
+        path = re.search(r'href="(.*?)">Start', (await send(client, ledger, instructions)).text)[1]
         while path.startswith("/task/"):
             page = (await send(client, ledger, path)).text
             text = html.unescape(re.search(r"<blockquote.*?>(.*?)</blockquote>", page)[1])

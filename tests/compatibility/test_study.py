@@ -1,4 +1,4 @@
-"""A study of format 1, with invented texts and raters, that every later release must open."""
+"""A study of each format, with invented texts and raters, that every later release must open."""
 
 import contextlib
 import shutil
@@ -10,14 +10,54 @@ import pytest
 
 import fairhearing
 from fairhearing.errors import InputError
-from fairhearing.study.store import open_study
+from fairhearing.study.store import Arrival, BarredError, open_study
 from fairhearing.web.common import background_server
 from fairhearing.web.study import study_app
 
+STORED = Path(__file__).parent / "stored"
 
-@pytest.fixture
-def folder(tmp_path):
-    return shutil.copytree(Path(__file__).parent / "stored" / "study-1", tmp_path / "study")
+
+@pytest.fixture(params=["study-1", "study-2"])
+def folder(request, tmp_path):
+    return shutil.copytree(STORED / request.param, tmp_path / "study")
+
+
+def layout(path):
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        return db.execute(
+            "SELECT s.name, c.name, c.type FROM sqlite_schema s "
+            "LEFT JOIN pragma_table_info(s.name) c ORDER BY 1, 2"
+        ).fetchall()
+
+
+def test_looking_changes_nothing_and_serving_upgrades_it_whole(folder, tmp_path):
+    stored = (folder / "study.db").read_bytes()
+    before = fairhearing.export_study(folder, participant_ids=True)
+    assert (folder / "study.db").read_bytes() == stored
+    with open_study(folder) as study:
+        study.prepare()
+    fairhearing.init_study(["Invented"], out=tmp_path / "new")
+    assert layout(folder / "study.db") == layout(tmp_path / "new" / "study.db")
+
+    design = folder / "study.toml"
+    design.write_bytes(design.read_bytes().replace(b"# completion_code", b"completion_code"))
+    after = fairhearing.export_study(folder, participant_ids=True)
+    assert after.ratings.equals(before.ratings)
+    assert after.raters.equals(before.raters)
+    assert len(after.raters["completion_code"][0]) == 8
+
+
+def test_format_1_gives_those_who_finished_the_designs_code(tmp_path):
+    design = shutil.copytree(STORED / "study-1", tmp_path / "study") / "study.toml"
+    design.write_bytes(design.read_bytes().replace(b"# completion_code", b"completion_code"))
+    codes = fairhearing.export_study(design).raters["completion_code"]
+    assert codes.to_list() == ["C1ABCDEF", None, None]
+
+
+def test_format_2_remembers_who_is_barred(tmp_path):
+    folder = shutil.copytree(STORED / "study-2", tmp_path / "study")
+    with open_study(folder) as study, pytest.raises(BarredError):
+        study.join("a new browser", Arrival("invented-4"))
 
 
 def test_its_ratings_and_raters_are_all_there(folder):
@@ -47,8 +87,8 @@ def test_a_raters_links_still_continue_their_batch(folder, link):
 
 def test_a_newer_database_is_refused(folder):
     with contextlib.closing(sqlite3.connect(folder / "study.db")) as db:
-        db.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match=r"study\.db has format 2"):
+        db.execute("PRAGMA user_version = 3")
+    with pytest.raises(InputError, match=r"study\.db has format 3"):
         fairhearing.study_status(folder)
 
 

@@ -1,6 +1,7 @@
 import math
 from collections import Counter
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -87,6 +88,25 @@ def test_an_excluded_raters_items_are_rated_again(crowd_for):
     assert export.excluded == 2
     assert export.raters["rater_status"].to_list() == ["excluded", "finished"]
     assert export_study(crowd.study.folder, keep_excluded=True).rows == 4
+
+
+@pytest.mark.parametrize(("check", "meanwhile"), [(None, "abandoned"), ("No", "excluded")])
+def test_a_missed_check_and_a_long_break_do_not_end_the_batch(crowd_for, check, meanwhile):
+    crowd = crowd_for(3, checks_per_batch=1, allowed_failed_checks=0)
+    key = crowd.join()
+    crowd.answer(key, 1)
+    with crowd.study.visit(key) as visit:
+        task = next(task for task in visit.tasks if task.kind == "check")
+        visit.answer(task, {"rude": check}) if check else visit.skip(task)
+    crowd.wait(31)
+    crowd.join()
+    raters = export_study(crowd.study.folder).raters
+    assert raters.select("rater_status", "completion_code").row(0) == (meanwhile, None)
+    with crowd.study.visit(key) as visit:
+        assert (visit.stage, len(visit.tasks)) == (Stage.RATING, 4)
+    crowd.finish(key)
+    raters = export_study(crowd.study.folder).raters
+    assert raters.select("rater_status", "answered").row(0) == ("excluded", 3)
 
 
 def test_a_group_without_a_quota_is_screened_out(crowd_for):

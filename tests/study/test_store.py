@@ -1,11 +1,12 @@
 import contextlib
 import sqlite3
+import threading
 
 import pytest
 
 from fairhearing.api.study import export_study, study_status
 from fairhearing.errors import FairhearingError, InputError
-from fairhearing.study.store import Arrival, UnknownRaterError
+from fairhearing.study.store import Arrival, UnknownRaterError, open_study
 
 
 def on_disk(crowd):
@@ -32,6 +33,21 @@ def test_withdrawal_leaves_no_byte_of_the_rater_in_any_file(crowd_for):
         crowd.texts(leaver)
 
 
+def test_a_withdrawal_does_not_wait_for_another_program_to_finish_reading(crowd_for, monkeypatch):
+    monkeypatch.setattr("fairhearing.study.database._WAIT_SECONDS", 3600)
+    crowd = crowd_for(2)
+    stayer, leaver = crowd.join(), crowd.join(participant="id-leaver")
+    with contextlib.closing(sqlite3.connect(crowd.study.folder / "study.db")) as reader:
+        reader.executescript("BEGIN; SELECT * FROM raters")
+        withdrawal = threading.Thread(target=crowd.study.withdraw, args=(leaver,))
+        withdrawal.start()
+        withdrawal.join(60)
+        assert not withdrawal.is_alive()
+        crowd.answer(stayer, 1)
+    crowd.answer(stayer, 1)
+    assert b"id-leaver" not in on_disk(crowd)
+
+
 def test_secrets_are_stored_only_as_hashes(crowd_for):
     crowd = crowd_for(1)
     crowd.study.join("the-browser-key", Arrival("someone", "the-session-id"))
@@ -52,6 +68,42 @@ def test_time_is_counted_while_a_task_is_shown_and_once(crowd_for):
         with crowd.study.visit(key) as visit:
             visit.answer(task, {"rude": "No", "rude_Right": "Yes"})
     assert export_study(crowd.study.folder).ratings["seconds"].to_list() == [15]
+
+
+def test_a_reload_keeps_the_clock_and_another_page_stops_it(crowd_for):
+    crowd = crowd_for(2)
+    key = crowd.join()
+    with crowd.study.visit(key) as visit:
+        first, second = visit.tasks
+    for step in (
+        lambda visit: visit.show(first),
+        lambda visit: visit.show(first),
+        lambda visit: visit.answer(first, {"rude": "No"}),
+        lambda visit: visit.show(second),
+        lambda visit: visit.show(first),
+        lambda visit: visit.show(second),
+        lambda visit: visit.stop_clocks(),
+        lambda visit: visit.show(second),
+        lambda visit: visit.answer(second, {"rude": "No"}),
+    ):
+        crowd.wait(1)
+        with crowd.study.visit(key) as visit:
+            step(visit)
+    seconds = dict(export_study(crowd.study.folder).ratings.select("text", "seconds").rows())
+    assert seconds == {first.text: 120, second.text: 180}
+
+
+def test_a_rater_keeps_the_code_that_they_were_shown(crowd_for):
+    crowd = crowd_for(1)
+    crowd.finish(pilot := crowd.join())
+    (own,) = export_study(crowd.study.folder).raters["completion_code"]
+    design = crowd.study.folder / "study.toml"
+    design.write_text(design.read_text() + '[recruiting]\ncompletion_code = "MAIN"\n')
+    with open_study(crowd.study.folder) as crowd.study:
+        crowd.finish(crowd.join())
+        with crowd.study.visit(pilot) as visit:
+            assert visit.code == own
+    assert export_study(design).raters["completion_code"].to_list() == [own, "MAIN"]
 
 
 def test_a_full_disk_is_explained_and_keeps_the_earlier_answers(crowd_for):

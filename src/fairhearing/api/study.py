@@ -35,7 +35,7 @@ def init_study(
 
 def study_status(folder: str | PathLike[str]) -> StudyStatus:
     """Say how far each group is from its quota. The study may be running."""
-    with open_study(folder) as study:
+    with open_study(folder, read_only=True) as study:
         return measure(study)
 
 
@@ -58,7 +58,7 @@ def export_study(
         raise InputError(
             f"Participant ids go in the raters' file. Name one with {option('raters_out')}."
         )
-    with open_study(folder) as study:
+    with open_study(folder, read_only=True) as study:
         inputs = (study.folder / DESIGN_FILE, study.folder / DATABASE_FILE)
         check_outputs(tables={option("out"): out, option("raters_out"): raters_out}, inputs=inputs)
         export = collect(study, keep_excluded=keep_excluded, participant_ids=participant_ids)

@@ -16,7 +16,7 @@ from fairhearing.storage import check_format
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"fhst")
 _WAIT_SECONDS = 30
 
@@ -57,6 +57,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._turn = threading.Lock()
+        self._log_holds_erased = False
         with _explained(path), contextlib.ExitStack() as on_failure:
             self._db = sqlite3.connect(
                 path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
@@ -65,11 +66,36 @@ class Database:
             self._db.row_factory = sqlite3.Row
             if self._db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise InputError(f"{path} is not a study's database. Restore it from a copy.")
-            check_format(self._db.execute("PRAGMA user_version").fetchone()[0], FORMAT, str(path))
+            check_format(_format(self._db), FORMAT, str(path))
             self._db.executescript(
                 "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
             )
             on_failure.pop_all()
+
+    def upgrade(self, completion_code: str | None, *, in_memory: bool) -> None:
+        """Bring an older file to today's format, or a copy of it if it must stay as it is.
+
+        Format 1 did not record which code a rater saw, so it is taken to be the one now in force.
+        """
+        with self.reading() as db:
+            if _format(db) == FORMAT:
+                return
+            if in_memory:
+                copy = sqlite3.connect(":memory:", isolation_level=None)
+                copy.row_factory = sqlite3.Row
+                db.backup(copy)
+        if in_memory:
+            self.close()
+            self._db = copy
+        with self.writing() as db:
+            db.execute("CREATE TABLE barred (digest BLOB PRIMARY KEY) WITHOUT ROWID")
+            db.execute("ALTER TABLE raters ADD COLUMN shown_code TEXT")
+            db.execute(
+                "UPDATE raters SET shown_code = coalesce(?, code) "
+                "WHERE state IN ('finished', 'excluded')",
+                (completion_code,),
+            )
+            db.execute("PRAGMA user_version = 2")
 
     def reading(self) -> contextlib.AbstractContextManager[sqlite3.Connection]:
         """See the database as it stands at one moment."""
@@ -86,21 +112,22 @@ class Database:
 
     def stop_log(self) -> None:
         """Drop the log, so that the file opens from a read-only archive. A reader prevents it."""
-        with self._turn, contextlib.suppress(sqlite3.OperationalError):
+        with self._turn, contextlib.suppress(sqlite3.OperationalError), self._not_waiting():
             self._db.execute("PRAGMA journal_mode = DELETE")
 
     def scrub(self) -> None:
         """Rewrite the file from its live rows and empty the log.
 
         ``secure_delete`` zeroes a deleted row, but not the copies that earlier page splits and
-        the write-ahead log hold.
+        the write-ahead log hold. While another program reads, each transaction tries the log again.
         """
         with self._turn, _explained(self.path):
             self._db.execute("VACUUM")
-            if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            self._empty_log()
+            if self._log_holds_erased:
                 logger.warning(
-                    "Another program is reading %s, so erased answers stay in its log until "
-                    "the server next stops or starts.",
+                    "Another program is reading %s. The bytes of erased answers stay in the "
+                    "study's files until it has finished.",
                     self.path,
                 )
 
@@ -111,9 +138,30 @@ class Database:
 
     @contextlib.contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with self._turn, _explained(self.path), self._db:
-            self._db.execute(begin)
-            yield self._db
+        with self._turn, _explained(self.path):
+            if self._log_holds_erased:
+                self._empty_log()
+            with self._db:
+                self._db.execute(begin)
+                yield self._db
+
+    def _empty_log(self) -> None:
+        with self._not_waiting():
+            busy, *_ = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        self._log_holds_erased = bool(busy)
+
+    @contextlib.contextmanager
+    def _not_waiting(self) -> Iterator[None]:
+        """Every rater waits while this connection does, and another program may read for hours."""
+        self._db.execute("PRAGMA busy_timeout = 0")
+        try:
+            yield
+        finally:
+            self._db.execute(f"PRAGMA busy_timeout = {1000 * _WAIT_SECONDS}")
+
+
+def _format(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 @contextlib.contextmanager

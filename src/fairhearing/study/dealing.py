@@ -51,9 +51,14 @@ def deal(db: sqlite3.Connection, design: Design, rater: int, group: str, now: fl
 
 
 def release(db: sqlite3.Connection, design: Design, rater: int, state: str) -> None:
-    """Return a rater's unanswered items to the pool; all of them, if too many checks failed."""
+    """Return a rater's unanswered items to the pool; all of them, if too many checks failed.
+
+    A skipped check can be answered until the rater finishes, so only then has it failed.
+    """
     (failed,) = db.execute(
-        "SELECT count(*) FROM tasks WHERE rater = ? AND kind = 'check' AND NOT passed", (rater,)
+        "SELECT count(*) FROM tasks WHERE rater = ? AND kind = 'check' AND NOT passed "
+        "AND (state = 'answered' OR ?)",
+        (rater, state == "finished"),
     ).fetchone()
     excluded = design.allowed_failed_checks is not None and failed > design.allowed_failed_checks
     db.execute(

@@ -14,6 +14,9 @@ from fairhearing.study.status import CURRENT_STATE
 from fairhearing.study.store import Study
 from fairhearing.tables import add_columns
 
+# Whether a rating counts towards its quota. No question can take a name that has a space.
+_COUNTS = "counts towards quota"
+
 
 @dataclass(frozen=True)
 class StudyExport(Result):
@@ -50,7 +53,8 @@ def collect(study: Study, *, keep_excluded: bool, participant_ids: bool) -> Stud
     ratings = ratings.join(about_rater, on="rater", maintain_order="left")
     given = ratings.height
     if not keep_excluded:
-        ratings = ratings.filter(pl.col("rater_status") != "excluded")
+        ratings = ratings.filter(_COUNTS)
+    ratings = ratings.drop(_COUNTS)
 
     first = ["item", "text", "rater", *profile]
     return StudyExport(
@@ -79,13 +83,13 @@ def _ratings(db: sqlite3.Connection, design: Design) -> pl.DataFrame:
     asks = design.asks()
     answer = "(SELECT answer FROM answers WHERE task = tasks.id AND question = ? AND about = ?)"
     rows = db.execute(
-        f"SELECT name, text, pseudonym, {', '.join([answer] * len(asks))}, round(seconds, 2) "
-        "FROM tasks JOIN items ON items.id = item JOIN raters ON raters.id = rater "
+        f"SELECT name, text, pseudonym, {', '.join([answer] * len(asks))}, round(seconds, 2), "
+        "held FROM tasks JOIN items ON items.id = item JOIN raters ON raters.id = rater "
         "WHERE tasks.state = 'answered' ORDER BY item, pseudonym",
         [part for ask in asks for part in (ask.question.name, ask.about)],
     )
     text_columns = ["item", "text", "rater", *(ask.column for ask in asks)]
-    schema = {**dict.fromkeys(text_columns, pl.String), "seconds": pl.Float64}
+    schema = {**dict.fromkeys(text_columns, pl.String), "seconds": pl.Float64, _COUNTS: pl.Boolean}
     frame = pl.DataFrame(list(map(tuple, rows)), schema=schema, orient="row")
     labelled = [ask for ask in asks if ask.question.labels]
     return frame.with_columns(
@@ -98,8 +102,7 @@ def _raters(db: sqlite3.Connection, design: Design, cutoff: float) -> pl.DataFra
     rows = db.execute(
         f"""
         SELECT profile, pseudonym AS rater, participant, {CURRENT_STATE} AS rater_status,
-            CASE WHEN raters.state IN ('finished', 'excluded') THEN coalesce(:code, code) END
-                AS completion_code,
+            shown_code AS completion_code,
             strftime('%Y-%m-%dT%H:%M:%SZ', joined_at, 'unixepoch') AS started,
             count(*) FILTER (WHERE kind = 'item' AND tasks.state = 'answered') AS answered,
             count(*) FILTER (WHERE kind = 'item' AND tasks.state = 'skipped') AS skipped,
@@ -110,7 +113,7 @@ def _raters(db: sqlite3.Connection, design: Design, cutoff: float) -> pl.DataFra
         FROM raters LEFT JOIN tasks ON tasks.rater = raters.id
         GROUP BY raters.id ORDER BY raters.id
         """,
-        {"cutoff": cutoff, "code": design.recruiting.completion_code},
+        {"cutoff": cutoff},
     )
     profile = [question.name for question in design.rater_questions]
     words = ["rater", "participant", *profile, "rater_status", "completion_code", "started"]

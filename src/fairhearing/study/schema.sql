@@ -15,13 +15,14 @@ CREATE TABLE raters (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
     pseudonym   TEXT NOT NULL UNIQUE,
     participant TEXT UNIQUE,  -- the recruiting service's id
-    code        TEXT NOT NULL,
+    code        TEXT NOT NULL,  -- the rater's own, for a design that has none
     profile     TEXT,         -- JSON: answers to the rater questions; NULL until given
     group_name  TEXT,         -- NULL until then, and for a group with no quota
     state       TEXT NOT NULL DEFAULT 'active'
                 CHECK (state IN ('active', 'abandoned', 'screened_out', 'finished', 'excluded')),
     joined_at   REAL NOT NULL,
-    seen_at     REAL NOT NULL
+    seen_at     REAL NOT NULL,
+    shown_code  TEXT          -- the completion code that they got; NULL until they finish
 );
 CREATE INDEX raters_by_state ON raters (state, seen_at);
 
@@ -31,6 +32,9 @@ CREATE TABLE keys (
     rater  INTEGER NOT NULL REFERENCES raters ON DELETE CASCADE
 ) WITHOUT ROWID;
 CREATE INDEX keys_by_rater ON keys (rater);
+
+-- SHA-256 of the secrets and ids of those who got no place and then withdrew.
+CREATE TABLE barred (digest BLOB PRIMARY KEY) WITHOUT ROWID;
 
 -- One page of a rater's batch, in order of id.
 CREATE TABLE tasks (
@@ -43,7 +47,7 @@ CREATE TABLE tasks (
     held       INTEGER NOT NULL DEFAULT 1,  -- 0 once it has gone back to the pool
     state      TEXT NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'answered', 'skipped')),
     passed     INTEGER,                     -- whether a known item got the expected answer
-    shown_at   REAL,
+    shown_at   REAL,                        -- since when its clock has been running
     seconds    REAL NOT NULL DEFAULT 0,
     UNIQUE (rater, item)
 );

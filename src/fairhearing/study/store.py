@@ -28,6 +28,10 @@ class UnknownRaterError(Exception):
     """The key opens nobody's batch."""
 
 
+class BarredError(Exception):
+    """This person got no place and withdrew, and may not try another group."""
+
+
 @dataclass(frozen=True)
 class Arrival:
     """The ids in a recruiting service's link."""
@@ -75,6 +79,7 @@ class Study:
         with self.database.writing() as db:
             if _rater(db, key) is not None:
                 return True
+            _refuse_barred(db, key, arrival)
             if _has_begun(db, arrival):
                 return _admit(db, key, arrival)
             code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(8))
@@ -92,9 +97,10 @@ class Study:
                 Visit(db, self.design, rater, self.clock()).describe({})
             return True
 
-    def has_begun(self, arrival: Arrival) -> bool:
-        """Whether this participant has consented before."""
+    def has_begun(self, key: str, arrival: Arrival) -> bool:
+        """Whether this participant has consented before. Someone who is barred is refused."""
         with self.database.reading() as db:
+            _refuse_barred(db, key, arrival)
             return _has_begun(db, arrival)
 
     def admit(self, key: str, arrival: Arrival) -> bool:
@@ -111,18 +117,30 @@ class Study:
                 raise UnknownRaterError
             yield Visit(db, self.design, rater, self.clock())
 
-    def withdraw(self, key: str) -> None:
-        """Erase the key's rater, if any, and all that they said. Their items are dealt again."""
+    def withdraw(self, key: str) -> bool:
+        """Erase the key's rater and all that they said, or return False if there is none.
+
+        Their items are dealt again. Of someone who got no place, hashes remain that bar a return.
+        """
         with self.database.writing() as db:
-            erased = db.execute("DELETE FROM raters WHERE id = ?", (_rater(db, key),)).rowcount
-            db.execute("UPDATE study SET withdrawals = withdrawals + ?", (erased,))
-        if erased:
-            self.database.scrub()
+            rater = _rater(db, key)
+            if rater is None:
+                return False
+            visit = Visit(db, self.design, rater, self.clock())
+            if visit.has_no_place:
+                _bar(db, visit)
+            db.execute("DELETE FROM raters WHERE id = ?", (rater,))
+            db.execute("UPDATE study SET withdrawals = withdrawals + 1")
+        self.database.scrub()
+        return True
 
 
 @contextlib.contextmanager
-def open_study(path: str | PathLike[str]) -> Iterator[Study]:
-    """Open a study by its folder, or by either file in it."""
+def open_study(path: str | PathLike[str], *, read_only: bool = False) -> Iterator[Study]:
+    """Open a study by its folder, or by either file in it.
+
+    A database of an older format is upgraded; with `read_only`, only a copy of it in memory is.
+    """
     folder = as_path(path)
     if folder.name in (DESIGN_FILE, DATABASE_FILE):
         folder = folder.parent
@@ -142,6 +160,7 @@ def open_study(path: str | PathLike[str]) -> Iterator[Study]:
                 f"{source} no longer fits the answers collected: {change}. "
                 "Put it back, or start a new study."
             )
+        database.upgrade(design.recruiting.completion_code, in_memory=read_only)
         yield Study(folder, design, database)
 
 
@@ -171,6 +190,25 @@ def _digest(key: str) -> bytes:
 def _rater(db: sqlite3.Connection, key: str) -> int | None:
     row = db.execute("SELECT rater FROM keys WHERE digest = ?", (_digest(key),)).fetchone()
     return row[0] if row else None
+
+
+def _participant_digest(db: sqlite3.Connection, participant: str) -> bytes:
+    (study,) = db.execute("SELECT name FROM study").fetchone()
+    return _digest(f"{study}/{participant}")
+
+
+def _bar(db: sqlite3.Connection, visit: Visit) -> None:
+    db.execute(
+        "INSERT OR IGNORE INTO barred SELECT digest FROM keys WHERE rater = ?", (visit.rater,)
+    )
+    if visit.participant:
+        db.execute("INSERT INTO barred VALUES (?)", (_participant_digest(db, visit.participant),))
+
+
+def _refuse_barred(db: sqlite3.Connection, key: str, arrival: Arrival) -> None:
+    digest = _participant_digest(db, arrival.participant) if arrival.participant else _digest(key)
+    if db.execute("SELECT 1 FROM barred WHERE digest = ?", (digest,)).fetchone():
+        raise BarredError
 
 
 def _has_begun(db: sqlite3.Connection, arrival: Arrival) -> bool:

@@ -29,6 +29,7 @@ class Task:
     id: int
     kind: str
     state: str
+    seen: bool
     text: str
     known: KnownItem | None
 
@@ -62,10 +63,11 @@ class Visit:
     """One request by one rater, inside one transaction."""
 
     def __init__(self, db: sqlite3.Connection, design: Design, rater: int, now: float) -> None:
-        self._db, self._design, self._rater, self._now = db, design, rater, now
+        self._db, self._design, self.rater, self._now = db, design, rater, now
         db.execute("UPDATE raters SET seen_at = ? WHERE id = ?", (now, rater))
         self._load()
-        returning = self._row["state"] == "abandoned"
+        # Until they finish, even someone who was excluded in their absence may go on.
+        returning = self._row["state"] in ("abandoned", "excluded") and not self.code
         if returning:
             dealing.reclaim(db, design, rater)
         if returning or self.stage is Stage.NOTHING_LEFT:
@@ -74,7 +76,7 @@ class Visit:
     @property
     def stage(self) -> Stage:
         """Which page the rater belongs on."""
-        if self._row["state"] in ("finished", "excluded"):
+        if self.code:
             return Stage.DONE
         if self._row["state"] == "screened_out":
             return Stage.SCREENED_OUT
@@ -90,9 +92,25 @@ class Visit:
         return participant
 
     @property
-    def code(self) -> str:
-        """The completion code."""
-        return self._design.recruiting.completion_code or self._row["code"]
+    def code(self) -> str | None:
+        """The completion code, once the rater has finished."""
+        code: str | None = self._row["shown_code"]
+        return code
+
+    @property
+    def has_no_place(self) -> bool:
+        """Whether the rater's group has no quota, or no item left."""
+        return self.stage in (Stage.SCREENED_OUT, Stage.NOTHING_LEFT)
+
+    @property
+    def has_started(self) -> bool:
+        """Whether the rater has gone past the instructions, to a task."""
+        return any(task.seen for task in self.tasks)
+
+    @property
+    def has_rated(self) -> bool:
+        """Whether any item is answered. Checks and practice do not count."""
+        return any(task.kind == "item" and task.state == "answered" for task in self.tasks)
 
     @property
     def asks(self) -> list[Ask]:
@@ -125,14 +143,26 @@ class Visit:
         group = self._design.group_of(profile)
         self._db.execute(
             "UPDATE raters SET profile = ?, group_name = ?, state = ? WHERE id = ?",
-            (json.dumps(profile), group, "active" if group else "screened_out", self._rater),
+            (json.dumps(profile), group, "active" if group else "screened_out", self.rater),
         )
         self._load()
         self._deal()
 
     def show(self, task: Task) -> None:
-        """Start a task's clock."""
-        self._db.execute("UPDATE tasks SET shown_at = ? WHERE id = ?", (self._now, task.id))
+        """Run this task's clock and no other. A reload leaves it running."""
+        self.stop_clocks(but=task.id)
+        self._db.execute(
+            "UPDATE tasks SET shown_at = coalesce(shown_at, ?) WHERE id = ?", (self._now, task.id)
+        )
+
+    def stop_clocks(self, but: int | None = None) -> None:
+        """The rater has turned to another page. A look back that changed nothing is not counted."""
+        self._db.execute(
+            "UPDATE tasks SET shown_at = NULL, "
+            "seconds = seconds + max(? - shown_at, 0) * (state != 'answered') "
+            "WHERE rater = ? AND shown_at IS NOT NULL AND id IS NOT ?",
+            (self._now, self.rater, but),
+        )
 
     def answer(self, task: Task, answers: dict[str, str]) -> None:
         """Store a task's answers in place of any before. A practice item keeps its first."""
@@ -156,8 +186,12 @@ class Visit:
             self._close(task, "skipped", False if task.known else None)
 
     def finish(self) -> None:
-        """End the batch. Its answers can no longer be changed, only withdrawn."""
-        dealing.release(self._db, self._design, self._rater, "finished")
+        """End the batch and fix its code. Its answers can no longer be changed, only withdrawn."""
+        self._db.execute(
+            "UPDATE raters SET shown_code = coalesce(?, code) WHERE id = ?",
+            (self._design.recruiting.completion_code, self.rater),
+        )
+        dealing.release(self._db, self._design, self.rater, "finished")
         self._load()
 
     def _close(self, task: Task, state: str, passed: bool | None) -> None:
@@ -170,19 +204,22 @@ class Visit:
 
     def _deal(self) -> None:
         if group := self._row["group_name"]:
-            dealing.deal(self._db, self._design, self._rater, group, self._now)
+            dealing.deal(self._db, self._design, self.rater, group, self._now)
         self._load()
 
     def _load(self) -> None:
-        self._row = self._db.execute("SELECT * FROM raters WHERE id = ?", (self._rater,)).fetchone()
+        self._row = self._db.execute("SELECT * FROM raters WHERE id = ?", (self.rater,)).fetchone()
         rows = self._db.execute(
-            "SELECT tasks.id, kind, state, text, known FROM tasks "
+            "SELECT tasks.id, kind, state, text, known, "
+            "state != 'open' OR seconds > 0 OR shown_at IS NOT NULL FROM tasks "
             "LEFT JOIN items ON items.id = item WHERE rater = ? AND held ORDER BY tasks.id",
-            (self._rater,),
+            (self.rater,),
         )
         self.tasks = [_task(*row) for row in rows]
 
 
-def _task(task_id: int, kind: str, state: str, text: str, known_json: str | None) -> Task:
+def _task(
+    task_id: int, kind: str, state: str, text: str, known_json: str | None, seen: int
+) -> Task:
     known = KnownItem.model_validate_json(known_json) if known_json else None
-    return Task(task_id, kind, state, known.text if known else text, known)
+    return Task(task_id, kind, state, bool(seen), known.text if known else text, known)

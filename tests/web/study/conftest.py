@@ -23,6 +23,19 @@ class Served:
 
 
 @pytest.fixture
+def animation_speed(page):
+    """Sets how fast time passes for a new page's half second of ignoring taps."""
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Animation.enable")
+    return lambda rate: devtools.send("Animation.setPlaybackRate", {"playbackRate": rate})
+
+
+@pytest.fixture
+def hurried(animation_speed):
+    animation_speed(1000)
+
+
+@pytest.fixture
 def serve(tmp_path):
     """Serve a template on `texts`, after replacing each key of `edits` in it by its value."""
     with contextlib.ExitStack() as stack:

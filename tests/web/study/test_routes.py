@@ -30,8 +30,9 @@ def begin(client, link=None, profile=PROFILE):
     welcome = client.get("/", params=link).text
     hidden = dict(re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', welcome))
     client.post("/consent", data=hidden | {"consent": "yes"})
-    client.post("/about-you", data=profile)
-    return client.get("/").url.path
+    page = client.post("/about-you", data=profile)
+    start = re.search(r'href="(.*?)">Start', page.text)
+    return (client.get(start[1]) if start else page).url.path
 
 
 def finish(client):
@@ -127,7 +128,7 @@ def test_clicking_every_button_several_times_stores_one_of_each(serve, new_brows
     client.get("/")
     hammer("/consent", {"consent": "yes"})
     hammer("/about-you", PROFILE)
-    hammer(client.get("/").url.path, ANSWERS)
+    hammer(re.search(r"/task/\d+", client.get("/").text)[0], ANSWERS)
     export = study.export()
     assert (export.raters.height, export.rows) == (1, 1)
 
@@ -157,6 +158,70 @@ def test_someone_screened_out_cannot_try_another_group(serve, new_browser):
     client = new_browser(serve(edits={"# screened_out_code": "screened_out_code"}))
     begin(client, LINK, PROFILE | {"party": "Something else"})
     assert "cc=C2ABCDEF" in client.post("/about-you", data=PROFILE).text
+
+
+@pytest.mark.parametrize("link", [None, LINK])
+@pytest.mark.parametrize("party", ["Something else", "Republican"])
+def test_someone_without_a_place_cannot_withdraw_and_try_again(serve, new_browser, link, party):
+    study = serve(edits={"quota = 5": "quota = 1"})
+    begin(new_browser(study), profile=PROFILE | {"party": "Republican"})
+    begin(client := new_browser(study), link, PROFILE | {"party": party})
+    assert "You cannot enter again" in client.get("/withdraw").text
+    assert "have been erased" in client.post("/withdraw").text
+    assert client.get("/", params=link).status_code == 403
+    assert client.post("/consent", data=(link or {}) | {"consent": "yes"}).status_code == 403
+    assert new_browser(study).get("/", params=link).status_code == (403 if link else 200)
+    assert study.export().raters["party"].to_list() == ["Republican"]
+    assert not any(b"a" * 24 in file.read_bytes() for file in study.folder.iterdir())
+    assert begin(client, {"PROLIFIC_PID": "another"}).startswith("/task/")
+
+
+def test_an_erasure_is_claimed_only_when_it_was_made(serve, new_browser):
+    begin(client := new_browser(serve()), LINK)
+    assert "have been erased" in client.post("/withdraw").text
+    assert "nothing to erase" in client.post("/withdraw").text
+    assert begin(client, LINK).startswith("/task/")
+
+
+def test_no_link_or_form_of_one_rater_acts_on_the_next_in_that_browser(serve, new_browser):
+    client = new_browser(study := serve(edits=NO_CHECKS))
+    client.get("/")
+    pages = [client.post("/consent", data={"consent": "yes"})]
+    pages.append(client.post("/about-you", data=PROFILE))
+    pages += [client.get("/task/1"), client.post("/task/1", data=ANSWERS)]
+    pages += [client.post("/task/2/skip"), client.get("/break"), client.post("/finish")]
+    html = "".join(page.raise_for_status().text for page in pages)
+    links = set(re.findall(r'<a [^>]*href="(/.*?)"', html))
+    forms = set(re.findall(r'action="(.*?)"', html))
+    assert (len(links), len(forms)) == (6, 6)
+
+    client.get("/", params=LINK)
+    client.post("/consent", data=LINK | {"consent": "yes"})
+    replies = [client.get(link) for link in links]
+    replies += [client.post(form, data=PROFILE | ANSWERS) for form in forms]
+    assert {reply.status_code for reply in replies} == {409}
+    assert study.export().raters["party"].to_list() == ["Democrat", None]
+
+
+def test_the_instructions_wait_for_someone_who_left_on_them(serve, new_browser):
+    client = new_browser(serve())
+    client.get("/")
+    client.post("/consent", data={"consent": "yes"})
+    client.post("/about-you", data=PROFILE)
+    assert client.get("/").url.path == "/instructions"
+    client.get("/task/1")
+    client.get("/break")
+    assert client.get("/").url.path == "/task/1"
+
+
+def test_skipping_every_item_earns_no_code(serve, new_browser):
+    client = new_browser(study := serve())
+    begin(client)
+    while (page := client.get("/")).url.path.startswith("/task/"):
+        is_check = "every question below" in page.text
+        client.post(page.url.path + ("" if is_check else "/skip"), data=ANSWERS)
+    assert client.post("/finish").url.path == "/review"
+    assert study.export().raters["completion_code"].to_list() == [None]
 
 
 @pytest.mark.parametrize("path", ["/absent", "/task/x", f"/task/{10**30}"])

@@ -30,7 +30,7 @@ def rate_a_batch(page, link, party, offends):
     return page.locator("#code").inner_text()
 
 
-def test_audit_sample_study_export_align(cli, spawn, page, examples, tmp_path):
+def test_audit_sample_study_export_align(cli, spawn, page, hurried, examples, tmp_path):
     run, sample, study = tmp_path / "run", tmp_path / "sample.csv", tmp_path / "study"
     ratings, raters, report = (tmp_path / n for n in ("ratings.csv", "raters.csv", "align.html"))
 

@@ -13,10 +13,10 @@ from pydantic import HttpUrl, ValidationError
 from starlette.exceptions import HTTPException
 
 from fairhearing.errors import FairhearingError, InputError, option
-from fairhearing.study.store import Study, UnknownRaterError, open_study
+from fairhearing.study.store import BarredError, Study, UnknownRaterError, open_study
 from fairhearing.web.common import LOOPBACK, new_app, run_server
 from fairhearing.web.study import joining, rating, researcher
-from fairhearing.web.study.site import Site
+from fairhearing.web.study.site import OtherRaterError, Site
 
 logger = logging.getLogger(__name__)
 
@@ -81,6 +81,18 @@ def study_app(study: Study, *, token: str, origin: str | None = None) -> FastAPI
     @app.exception_handler(UnknownRaterError)
     def unknown_rater(request: Request, error: UnknownRaterError) -> Response:
         return site.notice("unknown_rater", status=403)
+
+    @app.exception_handler(OtherRaterError)
+    def other_rater(request: Request, error: OtherRaterError) -> Response:
+        return site.notice("other_rater", status=409)
+
+    @app.exception_handler(BarredError)
+    def barred(request: Request, error: BarredError) -> Response:
+        return site.notice("barred", status=403)
+
+    @app.exception_handler(researcher.SignedOutError)
+    def signed_out(request: Request, error: researcher.SignedOutError) -> Response:
+        return researcher.ask_for_token(site)
 
     @app.exception_handler(RequestValidationError)
     @app.exception_handler(404)

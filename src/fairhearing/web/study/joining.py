@@ -21,20 +21,43 @@ _ID = re.compile(r"\w[\w.@+-]{0,127}")
 def welcome(request: Request, site: ThisSite) -> Response:
     """Warn and ask for consent, or take a returning rater to where they stopped."""
     arrival = _arrival(site.design.recruiting, request.query_params)
-    key = site.key(request) or new_key()
+    key = site.key(request) or ""
     with contextlib.suppress(UnknownRaterError), site.study.visit(key) as visit:
+        if arrival.participant is None and visit.stage not in (Stage.PROFILE, Stage.RATING):
+            return go_to("/not-you", visit)  # The last page holds a code that may be another's.
         if arrival.participant in (None, visit.participant):
             return onward(visit)
-        key = new_key()  # Another participant, on a shared computer.
-    if site.study.has_begun(arrival):
-        key = new_key()
-        if site.study.admit(key, arrival):
-            return site.with_key(go_to("/"), key)
-        return site.notice("already_begun", status=409)
+    has_begun, key = site.study.has_begun(key, arrival), new_key()
+    if has_begun:
+        if not site.study.admit(key, arrival):
+            return site.notice("already_begun", status=409)
+        return site.with_key(go_to("/next"), key)
     if site.design.recruiting.require_participant and not arrival.participant:
         return site.notice("incomplete_link", status=400)
     # The key is set before consent, so that a consent sent twice makes one rater.
     return site.with_key(site.page("welcome", arrival=arrival), key)
+
+
+@router.get("/next")
+def next_page(request: Request, site: ThisSite) -> Response:
+    """Take a rater to where they stopped."""
+    with site.visit(request) as visit:
+        return onward(visit)
+
+
+@router.get("/not-you")
+def ask_who(request: Request, site: ThisSite) -> Response:
+    """Ask whether this is the browser's rater, or the next person at a shared computer."""
+    with site.visit(request) as visit:
+        return site.rater_page("not_you", visit)
+
+
+@router.post("/not-you")
+def start_afresh(site: ThisSite) -> Response:
+    """Have the browser forget its rater, whose answers stay."""
+    response = go_to("/")
+    response.delete_cookie(site.rater_cookie)
+    return response
 
 
 @router.post("/consent")
@@ -49,9 +72,11 @@ def consent(request: Request, site: ThisSite, form: Form) -> Response:
     with contextlib.suppress(UnknownRaterError), site.study.visit(key) as visit:
         if arrival.participant not in (None, visit.participant):
             key = new_key()  # Another participant consented in this browser in the meantime.
+        elif arrival.participant is None and visit.has_started:
+            return go_to("/not-you", visit)
     if not site.study.join(key, arrival):
         return site.notice("already_begun", status=409)
-    return site.with_key(go_to("/about-you"), key)
+    return site.with_key(go_to("/next"), key)
 
 
 @router.get("/declined")
@@ -65,8 +90,8 @@ def about_you(request: Request, site: ThisSite) -> Response:
     """Ask the rater questions."""
     with site.visit(request) as visit:
         if visit.stage is not Stage.PROFILE:
-            return go_to("/instructions")
-    return site.page("about_you", reply=Reply({}, {}))
+            return onward(visit)
+        return site.rater_page("about_you", visit, reply=Reply({}, {}))
 
 
 @router.post("/about-you")
@@ -76,17 +101,18 @@ def describe(request: Request, site: ThisSite, form: Form) -> Response:
     with site.visit(request) as visit:
         if visit.stage is Stage.PROFILE:
             if reply.problems:
-                return site.page("about_you", status=422, reply=reply)
+                return site.rater_page("about_you", visit, status=422, reply=reply)
             visit.describe(reply.answers)
-    return go_to("/instructions")
+        return onward(visit)
 
 
 @router.get("/break")
 def take_a_break(request: Request, site: ThisSite) -> Response:
     """Show the private link that continues the batch in any browser."""
-    with site.visit(request):
+    with site.visit(request) as visit:
+        visit.stop_clocks()
         origin = site.origin or str(request.base_url).rstrip("/")
-        return site.page("break", link=f"{origin}/resume/{site.key(request)}")
+        return site.rater_page("break", visit, link=f"{origin}/resume/{site.key(request)}")
 
 
 @router.get("/resume/{key}")
@@ -101,23 +127,15 @@ def resume(key: str, site: ThisSite) -> Response:
 @router.get("/withdraw")
 def confirm_withdrawal(request: Request, site: ThisSite) -> Response:
     """Ask before erasing."""
-    with site.visit(request):
-        return site.page("withdraw")
+    with site.visit(request) as visit:
+        return site.rater_page("withdraw", visit, key=site.key(request))
 
 
 @router.post("/withdraw")
-def withdraw(request: Request, site: ThisSite) -> Response:
-    """Erase the rater."""
-    site.study.withdraw(site.require_key(request))
-    response = go_to("/withdrawn")
-    response.delete_cookie(site.rater_cookie)
-    return response
-
-
-@router.get("/withdrawn")
-def withdrawn(site: ThisSite) -> Response:
-    """Confirm the erasure."""
-    return site.notice("withdrawn")
+def withdraw(request: Request, site: ThisSite, form: Form) -> Response:
+    """Erase the rater whose key is in the form, whoever has used the browser since."""
+    erased = site.study.withdraw(form.get("key") or site.require_key(request))
+    return site.notice("withdrawn") if erased else site.notice("nothing_to_erase", status=404)
 
 
 def _arrival(recruiting: Recruiting, fields: Mapping[str, str]) -> Arrival:

@@ -14,7 +14,7 @@ def instructions(request: Request, site: ThisSite) -> Response:
     with site.visit(request) as visit:
         if visit.stage is not Stage.RATING:
             return onward(visit)
-        return site.page("instructions", tasks=visit.tasks)
+        return site.rater_page("instructions", visit)
 
 
 @router.get("/task/{task_id}")
@@ -29,7 +29,7 @@ def show_task(task_id: int, request: Request, site: ThisSite) -> Response:
         reply = Reply(visit.answers(task), {})
         if task.kind == "practice" and task.state == "answered":
             given = reply.answers.get(site.design.questions[0].name, "")
-            return site.page("feedback", task=task, given=given, tasks=visit.tasks)
+            return site.rater_page("feedback", visit, task=task, given=given)
         visit.show(task)
         return _task_page(site, visit, task, reply)
 
@@ -45,7 +45,7 @@ def answer_task(task_id: int, request: Request, site: ThisSite, form: Form) -> R
         if reply.problems:
             return _task_page(site, visit, task, reply)
         visit.answer(task, reply.answers)
-        return go_to(f"/task/{task.id}") if task.kind == "practice" else onward(visit)
+        return go_to(f"/task/{task.id}", visit) if task.kind == "practice" else onward(visit)
 
 
 @router.post("/task/{task_id}/skip")
@@ -65,14 +65,15 @@ def review(request: Request, site: ThisSite) -> Response:
     with site.visit(request) as visit:
         if visit.stage is not Stage.RATING or visit.next_task:
             return onward(visit)
-        return site.page("review", tasks=visit.tasks)
+        visit.stop_clocks()
+        return site.rater_page("review", visit)
 
 
 @router.post("/finish")
 def finish(request: Request, site: ThisSite) -> Response:
-    """Hand the batch in, if every task is answered or skipped."""
+    """Hand the batch in, if every task is answered or skipped, and some item is answered."""
     with site.visit(request) as visit:
-        if visit.stage is Stage.RATING and not visit.next_task:
+        if visit.stage is Stage.RATING and not visit.next_task and visit.has_rated:
             visit.finish()
         return onward(visit)
 
@@ -83,14 +84,11 @@ def end(request: Request, site: ThisSite) -> Response:
     with site.visit(request) as visit:
         if visit.stage in (Stage.PROFILE, Stage.RATING):
             return onward(visit)
-        recruited = visit.participant is not None
         if visit.stage is Stage.DONE:
-            return site.page("done", code=visit.code, recruited=recruited)
-        return site.page("no_work", full=visit.stage is Stage.NOTHING_LEFT, recruited=recruited)
+            return site.rater_page("done", visit)
+        return site.rater_page("no_work", visit, full=visit.stage is Stage.NOTHING_LEFT)
 
 
 def _task_page(site: Site, visit: Visit, task: Task, reply: Reply) -> Response:
     status = 422 if reply.problems else 200
-    return site.page(
-        "task", status=status, task=task, tasks=visit.tasks, asks=visit.asks, reply=reply
-    )
+    return site.rater_page("task", visit, status=status, task=task, reply=reply)

@@ -1,10 +1,9 @@
 """Progress and exports, for whoever has the researcher's token."""
 
-import hashlib
 import secrets
 import tempfile
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
@@ -13,7 +12,7 @@ from fairhearing.report.pages.study import status_document
 from fairhearing.study.export import collect
 from fairhearing.study.status import measure
 from fairhearing.tables import write_table
-from fairhearing.web.study.site import Form, ThisSite, go_to
+from fairhearing.web.study.site import Form, Site, ThisSite, go_to
 
 router = APIRouter(prefix="/researcher")
 
@@ -24,37 +23,42 @@ _MEDIA_TYPES = {
 }
 
 
-async def _has_token(request: Request, site: ThisSite) -> bool:
+class SignedOutError(Exception):
+    """A person, not a script, asked for something of the researcher's without the token."""
+
+
+async def _require_token(request: Request, site: ThisSite) -> None:
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-    cookie = request.cookies.get(site.researcher_cookie, "")
-    return (scheme.lower() == "bearer" and _same(bearer, site.token)) or _same(
-        cookie, _signed_in(site.token)
-    )
+    if scheme.lower() == "bearer" and _same(bearer, site.token):
+        return
+    if request.cookies.get(site.researcher_cookie) in site.researcher_sessions:
+        return
+    if "text/html" in request.headers.get("accept", "") or request.url.path == router.prefix:
+        raise SignedOutError
+    raise HTTPException(401, "Send the researcher's token as a bearer token.", _CHALLENGE)
 
 
-HasToken = Annotated[bool, Depends(_has_token)]
-
-
-async def _require_token(allowed: HasToken) -> None:
-    if not allowed:
-        raise HTTPException(401, "Send the researcher's token as a bearer token.", _CHALLENGE)
-
-
-@router.get("")
-def dashboard(site: ThisSite, allowed: HasToken) -> Response:
-    """Show progress, or ask for the token."""
-    if not allowed:
-        return _sign_in_page(site, wrong=False)
+@router.get("", dependencies=[Depends(_require_token)])
+def dashboard(site: ThisSite) -> Response:
+    """Show progress."""
     return site.page("dashboard", document=status_document(measure(site.study)))
 
 
 @router.post("")
 def sign_in(site: ThisSite, form: Form) -> Response:
-    """Take the token, and remember it until the browser closes."""
+    """Take the token, and remember it until the browser closes or the server stops."""
     if not _same(form.get("token", "").strip(), site.token):
-        return _sign_in_page(site, wrong=True)
-    proof = _signed_in(site.token)
-    return site.with_cookie(go_to("/researcher"), site.researcher_cookie, proof, None)
+        return ask_for_token(site, wrong=True)
+    session = secrets.token_urlsafe(24)
+    site.researcher_sessions.add(session)
+    return site.with_cookie(go_to("/researcher"), site.researcher_cookie, session, None)
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, site: ThisSite) -> Response:
+    """End this browser's session."""
+    site.researcher_sessions.discard(request.cookies.get(site.researcher_cookie, ""))
+    return go_to("/researcher")
 
 
 @router.get("/status.json", dependencies=[Depends(_require_token)])
@@ -76,14 +80,11 @@ def download(
         return Response(path.read_bytes(), media_type=_MEDIA_TYPES[kind], headers=attachment)
 
 
-def _sign_in_page(site: ThisSite, *, wrong: bool) -> Response:
+def ask_for_token(site: Site, *, wrong: bool = False) -> Response:
+    """The sign-in page."""
     response = site.page("sign_in", status=401, wrong=wrong)
     response.headers.update(_CHALLENGE)
     return response
-
-
-def _signed_in(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def _same(given: str, secret: str) -> bool:

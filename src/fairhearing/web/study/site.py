@@ -2,7 +2,10 @@
 
 import re
 import secrets
-from contextlib import AbstractContextManager
+import statistics
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -14,6 +17,11 @@ from fairhearing.study.visit import MAX_FREE_TEXT, Stage, Visit
 from fairhearing.web.common import page_environment
 
 _KEY_LIFE_SECONDS = 180 * 24 * 60 * 60
+_DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
+
+
+class OtherRaterError(Exception):
+    """The page was made for one rater, and its browser now belongs to another."""
 
 
 class Site:
@@ -24,8 +32,9 @@ class Site:
         # Browsers share cookies between ports, so each study names its own.
         self.rater_cookie = f"rater-{study.name}"
         self.researcher_cookie = f"researcher-{study.name}"
+        self.researcher_sessions: set[str] = set()
         self._pages = page_environment(__package__)
-        self._pages.filters["paragraphs"] = _paragraphs
+        self._pages.filters.update(paragraphs=_paragraphs, direction=direction)
         self._pages.globals.update(
             design=self.design, return_url=self._return_url, max_free_text=MAX_FREE_TEXT
         )
@@ -33,6 +42,10 @@ class Site:
     def page(self, name: str, *, status: int = 200, **values: Any) -> HTMLResponse:
         """Render a template."""
         return HTMLResponse(self._pages.get_template(f"{name}.html").render(values), status)
+
+    def rater_page(self, name: str, visit: Visit, **values: Any) -> HTMLResponse:
+        """Render a page whose links and forms name their rater, by ending in `mine`."""
+        return self.page(name, visit=visit, tasks=visit.tasks, mine=_naming(visit), **values)
 
     def notice(self, name: str, *, status: int = 200, **values: Any) -> HTMLResponse:
         """Render one of the short pages that only tell the reader something."""
@@ -49,9 +62,16 @@ class Site:
             return key
         raise UnknownRaterError
 
-    def visit(self, request: Request) -> AbstractContextManager[Visit]:
-        """Act as the rater whose browser sent this request."""
-        return self.study.visit(self.require_key(request))
+    @contextmanager
+    def visit(self, request: Request) -> Iterator[Visit]:
+        """Act as the rater whose browser sent this request, unless it names another.
+
+        Tabs share their cookie, so it may have changed hands since the page was shown.
+        """
+        with self.study.visit(self.require_key(request)) as visit:
+            if request.query_params.get("rater") not in (None, str(visit.rater)):
+                raise OtherRaterError
+            yield visit
 
     def with_key(self, response: Response, key: str) -> Response:
         """Have the browser keep a rater's secret."""
@@ -77,18 +97,37 @@ def is_key(text: str) -> bool:
     return re.fullmatch(r"[0-9a-f]{32}", text) is not None
 
 
-def go_to(path: str) -> RedirectResponse:
+def go_to(path: str, visit: Visit | None = None) -> RedirectResponse:
     """Send the browser on, so that reloading never repeats a form."""
-    return RedirectResponse(path, 303)
+    return RedirectResponse(path + _naming(visit) if visit else path, 303)
 
 
 def onward(visit: Visit) -> RedirectResponse:
     """Send a rater to the page that they belong on."""
     if visit.stage is Stage.PROFILE:
-        return go_to("/about-you")
+        return go_to("/about-you", visit)
     if visit.stage is not Stage.RATING:
-        return go_to("/end")
-    return go_to(f"/task/{visit.next_task.id}" if visit.next_task else "/review")
+        return go_to("/end", visit)
+    if not visit.has_started:
+        return go_to("/instructions", visit)
+    return go_to(f"/task/{visit.next_task.id}" if visit.next_task else "/review", visit)
+
+
+def direction(text: str, otherwise: str = "ltr") -> str:
+    """The direction of most of a text's words.
+
+    A browser goes by the first letter, and so misreads Arabic that opens with an @name or a link.
+    """
+    votes = []
+    for word in text.split():
+        strong = (_DIRECTIONS.get(unicodedata.bidirectional(letter)) for letter in word)
+        if (vote := next(filter(None, strong), None)) and not word.startswith(("@", "http")):
+            votes.append(vote)
+    return statistics.mode(votes) if votes else otherwise
+
+
+def _naming(visit: Visit) -> str:
+    return f"?rater={visit.rater}"
 
 
 def _paragraphs(text: str) -> list[str]:
