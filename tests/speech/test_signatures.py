@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from fairhearing.speech.measured import signature_frequency
 from fairhearing.speech.signatures import SIGNATURES
-from fairhearing.speech.themes import Theme, built_in_themes
+from fairhearing.speech.themes import built_in_themes
+from fairhearing.text.topics import Topic
 
 BY_NAME = {signature.name: signature for signature in SIGNATURES}
 
@@ -63,6 +64,6 @@ def test_the_papers_themes_stand_under_their_classes():
 
 
 def test_a_users_words_are_whole_literal_and_may_be_plural():
-    theme = Theme("mine", ("rice", "c++", "fried", "fried egg", "o’clock", "(a|b"))
+    theme = Topic("mine", ("rice", "c++", "fried", "fried egg", "o’clock", "(a|b"))
     spans = theme.spans("The price of RICE, C++ and fried  eggs at 5 o'clock, a")
     assert [span.text for span in spans] == ["RICE", "C++", "fried  eggs", "o'clock"]

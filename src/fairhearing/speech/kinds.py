@@ -1,6 +1,5 @@
 """A remark's kind of microaggression, from a linear head on its meaning and cues in its words."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +14,8 @@ from fairhearing.models.encoder import load_encoder
 from fairhearing.models.runner import Floats, softmax
 from fairhearing.models.windows import tidy
 from fairhearing.speech.kinds_cues import find_cues
-from fairhearing.text.spans import Span, find_spans
+from fairhearing.text.sentences import sentence_spans
+from fairhearing.text.spans import Span
 
 #: `weight` and `bias`, with a row for each of `kinds()` and a last one for none of them.
 HEAD = Path(__file__).parent / "data" / "kinds.safetensors"
@@ -23,8 +23,6 @@ HEAD = Path(__file__).parent / "data" / "kinds.safetensors"
 # Both were chosen by cross-validation on the training posts; see data/card.md.
 _CUE_PULL = 1.5
 _LEAST_SHARE = 0.4
-
-_SENTENCE = re.compile(r"[^\s.!?][^.!?\n]*[.!?]*")
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ def meaning(text: str) -> Floats:
 
 
 def _closest_sentence(text: str, kind: int) -> list[Span]:
-    sentences = find_spans(_SENTENCE, text)
+    sentences = [Span(text[start:end], start, end) for start, end in sentence_spans(text)]
     if len(sentences) < 2:
         return sentences
     return [max(sentences, key=lambda sentence: float(_logits(sentence.text)[kind]))]

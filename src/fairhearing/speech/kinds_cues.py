@@ -34,7 +34,7 @@ class Cue:
 
 
 @dataclass(frozen=True)
-class Kind:
+class KindOfAct:
     """A kind of microaggression."""
 
     name: str
@@ -63,13 +63,13 @@ def find_cues(text: str) -> dict[str, Evidence]:
     return evidence
 
 
-def kinds() -> Mapping[str, Kind]:
+def kinds() -> Mapping[str, KindOfAct]:
     """The 13 kinds by name."""
     return _rules()[1]
 
 
 @cache
-def _rules() -> tuple[re.Pattern[str], dict[str, Kind]]:
+def _rules() -> tuple[re.Pattern[str], dict[str, KindOfAct]]:
     listed = files("fairhearing.speech").joinpath("data/kinds.toml").read_text("utf-8")
     rules = tomllib.loads(listed)
 
@@ -85,5 +85,5 @@ def _rules() -> tuple[re.Pattern[str], dict[str, Kind]]:
             for sort, weight in _WEIGHTS.items()
             for pattern in kind.get(sort, [])
         ]
-        by_name[kind["name"]] = Kind(kind["name"], kind["heard_as"], cues)
+        by_name[kind["name"]] = KindOfAct(kind["name"], kind["heard_as"], cues)
     return whole_words(expanded("<group>")), by_name
