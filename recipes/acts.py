@@ -17,7 +17,7 @@ RATES = {"1": (2e-4, 2e-4), "2": (2e-4, 1.2e-4), "3": (1.2e-4, 0.0)}
 
 
 def rows_of(name: str) -> pl.DataFrame:
-    """The first pass has labels that others published, the second what it lacked, the third all."""
+    """The first pass has `wild_train` as first model-labelled, the second the rest, the third all."""
     posts = speech_data.wild(relabelled=False)
     first = pl.concat(
         [
@@ -36,7 +36,8 @@ def rows_of(name: str) -> pl.DataFrame:
 def main() -> None:
     arguments = parse_arguments(__doc__, [*RATES, "ship"])
     sample = at_most(speech_data.wild(relabelled=False), 32, seed=0)["text"]
-    session = Session("acts", arguments, SETTINGS, sample, rank=16, frozen_layers=2)
+    blank = trainer.blank_adapter(SETTINGS)
+    session = Session("acts", arguments, blank, sample, rank=16, frozen_layers=2)
     session.run_passes(RATES, rows_of, trainer.one_of_many, batch=16)
     if "ship" in arguments.steps:
         shipping.ship_speech(session.adapter(), "acts", arguments.workers)

@@ -53,7 +53,8 @@ def main() -> None:
     if "teach" in arguments.steps:
         teach(work, arguments.workers)
     sample, traits = at_most(speech_data.wild(), 64, seed=0)["text"], np.load(work / "traits.npy")
-    session = Session("acts-small", arguments, SETTINGS, sample, rank=RANK, traits=traits)
+    blank = trainer.blank_adapter(SETTINGS)
+    session = Session("acts-small", arguments, blank, sample, rank=RANK, traits=traits)
     trainer.borrow_encoder(session.network, work / "toxicity-2.safetensors")
     session.run_passes(RATES, lambda name: rows_of(name, work), trainer.one_of_many, batch=32)
     if "ship" in arguments.steps:

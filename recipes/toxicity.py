@@ -18,7 +18,7 @@ from tuning.toxicity_data import ATTRIBUTES
 
 from fairhearing.models.adapter import Settings
 from fairhearing.models.hub import MINILM
-from fairhearing.models.tuned import ADAPTERS
+from fairhearing.models.releases import release_of
 from fairhearing.models.windows import Windows
 
 SETTINGS = Settings(MINILM.repository, layers=6, window=256, labels=[*ATTRIBUTES, *CLASSES])
@@ -55,10 +55,13 @@ def main() -> None:
         prepare(arguments.work)
     rows = pl.read_parquet(arguments.work / "curriculum.parquet")
     traits = np.load(arguments.work / "traits.npy")
-    session = Session("toxicity", arguments, SETTINGS, rows["text"][:64], rank=RANK, traits=traits)
+    blank = trainer.blank_adapter(SETTINGS)
+    session = Session("toxicity", arguments, blank, rows["text"][:64], rank=RANK, traits=traits)
     session.run_passes(RATES, lambda name: rows_of(name, rows), loss, batch=32)
     if "ship" in arguments.steps:
-        shipping.with_heads(session.adapter(), ATTRIBUTES).save(ADAPTERS["toxicity"])
+        shipping.with_heads(session.adapter(), ATTRIBUTES).save(
+            release_of("toxicity:small", 1).file
+        )
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from fairhearing.models.quantize import quantize
 from fairhearing.models.runner import open_session
 
 SCALE = 2.0
+HEAD = ("head.weight", "head.bias")
 
 
 class Int8Product:
@@ -114,6 +115,12 @@ class CentredHead(nn.Module):
         self.weight = nn.Parameter(torch.randn(labels, len(centre)) * 0.02)
         self.bias = nn.Parameter(torch.zeros(labels))
 
+    @torch.no_grad()
+    def go_on_from(self, weight: Tensor, bias: Tensor) -> None:
+        """Take over a plain head. A label whose weights are all zero keeps its random ones."""
+        self.weight.copy_(torch.where(weight.any(1, keepdim=True), weight, self.weight))
+        self.bias.copy_(bias + weight @ self.centre)
+
     def forward(self, states: Tensor) -> Tensor:
         return nn.functional.linear(states - self.centre, self.weight, self.bias)
 
@@ -147,27 +154,45 @@ def inputs_seen(network: Network, windows: Sequence[Sequence[int]]) -> dict[str,
 
 
 def trainable(
-    blank: Adapter,
+    start: Adapter,
     sample: Sequence[Sequence[int]],
     *,
     rank: int,
     frozen_layers: int = 0,
     traits: np.ndarray | None = None,
 ) -> Network:
-    """The base encoder of `blank`, ready for training. `sample` sets the int8 scales."""
-    network = Network(blank)
+    """The model of `start`, ready to go on learning. `sample` sets the int8 scales.
+
+    What `start` has learned in its first `frozen_layers` layers stays as it is.
+    """
+    network = Network(start)
     seen = inputs_seen(network, sample)
     for name, module in list(matrices(network)):
         layer, part = name.split(".")
         own_rank = rank if int(layer) >= frozen_layers else 0
-        network.layers[int(layer)][part] = LowRankLinear(module, seen[name].numpy(), own_rank)
+        factors = _take_factors(start, name, module) if own_rank else {}
+        changed = LowRankLinear(module, seen[name].numpy(), own_rank)
+        changed.load_state_dict(factors, strict=False)
+        network.layers[int(layer)][part] = changed
     if traits is not None:
+        factors = _take_factors(start, "words", network.words)
         network.words = LowRankWords(network.words, traits)
-    network.head = CentredHead(seen["head"], len(blank.settings.labels))
+        network.words.load_state_dict(factors, strict=False)
+    network.head = CentredHead(seen["head"], len(start.settings.labels))
+    network.head.go_on_from(*(torch.from_numpy(start.tensors[name]) for name in HEAD))
     return network
 
 
-def learned(network: Network, blank: Adapter, sample: Sequence[Sequence[int]]) -> Adapter:
+def _take_factors(start: Adapter, name: str, merged: nn.Module) -> dict[str, Tensor]:
+    """Take the change that `start` makes to a matrix back out of it, and return its factors."""
+    if f"{name}.up" not in start.tensors:
+        return {}
+    up, down = (torch.from_numpy(start.tensors[f"{name}.{part}"]) for part in ("up", "down"))
+    merged.weight -= up @ down
+    return {"up": up, "down": down / SCALE}
+
+
+def learned(network: Network, start: Adapter, sample: Sequence[Sequence[int]]) -> Adapter:
     """What `network` has learned, as an adapter."""
     seen = inputs_seen(network, sample)
     tensors = {f"{name}.range": seen[name] for name, _ in matrices(network)}
@@ -176,4 +201,5 @@ def learned(network: Network, blank: Adapter, sample: Sequence[Sequence[int]]) -
             tensors |= {f"{name}.down": SCALE * module.down, f"{name}.up": module.up}
     head = network.head
     tensors |= {"head.weight": head.weight, "head.bias": head.bias - head.weight @ head.centre}
-    return replace(blank, tensors={name: t.detach().numpy().copy() for name, t in tensors.items()})
+    arrays = {name: tensor.detach().numpy().copy() for name, tensor in tensors.items()}
+    return replace(start, tensors=start.tensors | arrays)

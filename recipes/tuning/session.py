@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 import torch
 
-from fairhearing.models.adapter import Adapter, Settings
-from fairhearing.models.hub import BASES
+from fairhearing.models.adapter import Adapter
 from fairhearing.models.windows import Windows
 from tuning import low_rank, trainer
 from tuning.gradients import Loss
@@ -38,15 +37,15 @@ class Session:
         self,
         name: str,
         arguments: argparse.Namespace,
-        settings: Settings,
+        start: Adapter,
         sample_texts: Iterable[str],
         **shape: object,
     ) -> None:
         self._name, self._arguments = name, arguments
-        self._windows = Windows(BASES[settings.base].file("tokenizer.json"), settings.window)
-        self._blank = trainer.blank_adapter(settings)
+        self._windows = Windows(start.base.file("tokenizer.json"), start.settings.window)
+        self._start = start
         self._sample = [self._ids(text) for text in sample_texts]
-        self.network = low_rank.trainable(self._blank, self._sample, **shape)
+        self.network = low_rank.trainable(self._start, self._sample, **shape)
 
     def run_passes(
         self,
@@ -78,10 +77,10 @@ class Session:
 
     def adapter(self) -> Adapter:
         """What has been learned so far."""
-        return low_rank.learned(self.network, self._blank, self._sample)
+        return low_rank.learned(self.network, self._start, self._sample)
 
     def _examples(self, rows: pl.DataFrame) -> list[trainer.Example]:
-        targets = rows.select(self._blank.settings.labels).fill_null(np.nan).rows()
+        targets = rows.select(self._start.settings.labels).fill_null(np.nan).rows()
         return list(map(trainer.Example, map(self._ids, rows["text"]), targets))
 
     def _ids(self, text: str) -> list[int]:

@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score
 from fairhearing.models.adapter import Adapter
 from fairhearing.models.graph import build_graph
 from fairhearing.models.runner import Runner, softmax
-from fairhearing.models.tuned import ADAPTERS
+from fairhearing.models.releases import release_of
 from fairhearing.models.windows import tidy
 from fairhearing.speech.classifier import CLASSES, telling_window
 from tuning.processes import score_each
@@ -112,4 +112,4 @@ def measured_speech(adapter: Adapter, workers: int) -> Adapter:
 def ship_speech(trained: Adapter, name: str, workers: int) -> None:
     """Calibrate and measure a trained adapter, and put it in the package under `name`."""
     adapter = calibrated_speech(trained, workers)
-    measured_speech(adapter, workers).save(ADAPTERS[name])
+    measured_speech(adapter, workers).save(release_of(name, 1).file)

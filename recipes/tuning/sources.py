@@ -86,23 +86,24 @@ def held_out() -> frozenset[str]:
     return frozenset(letters(text) for frame in frames for text in frame["text"].drop_nulls())
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
+def runs(text: str, length: int = 8) -> set[tuple[str, ...]]:
+    """Each run of `length` words in `text`."""
     parts = re.findall("[a-z]+", text.lower().replace("'", "").replace("’", ""))
-    return set(zip(*(parts[start:] for start in range(8)), strict=False))
+    return set(zip(*(parts[start:] for start in range(length)), strict=False))
 
 
 @cache
 def _held_out_runs() -> frozenset[tuple[str, ...]]:
     """Each run of eight words in the real posts: other corpora hold them cut and edited."""
     texts = [*read("speech/wild_dev.csv")["text"], *wild_set_aside()["text"]]
-    return frozenset().union(*map(_runs, texts))
+    return frozenset().union(*map(runs, texts))
 
 
 def for_training(frame: pl.DataFrame) -> pl.DataFrame:
     """`frame` without held-out texts, and with the rest tidied as they are when scored."""
     frame = frame.drop_nulls("text")
     allowed = [
-        letters(text) not in held_out() and _held_out_runs().isdisjoint(_runs(text))
+        letters(text) not in held_out() and _held_out_runs().isdisjoint(runs(text))
         for text in frame["text"]
     ]
     return frame.filter(allowed).with_columns(pl.col("text").map_elements(tidy, pl.String))

@@ -220,7 +220,7 @@ def curriculum(frame: pl.DataFrame, seed: int) -> pl.DataFrame:
     rows = frame[random_numbers.permutation(np.repeat(np.arange(len(frame)), copies))]
     chance = random.Random(seed)
     texts = [
-        _misspelt(text, chance) if chance.random() < MISSPELT_SHARE else text
+        misspelt(text, chance) if chance.random() < MISSPELT_SHARE else text
         for text in rows["text"]
     ]
     return rows.with_columns(text=pl.Series(texts))
@@ -248,7 +248,7 @@ def training_rows() -> pl.DataFrame:
     return for_training(rows.filter(pl.col("split") == "train", ~pl.col("text").is_in(chosen_on)))
 
 
-def _misspelt(text: str, chance: random.Random) -> str:
+def misspelt(text: str, chance: random.Random) -> str:
     """`text` with a word or two mistyped or disguised, as people do to get past a filter."""
     parts = text.split()
     long_words = [index for index, word in enumerate(parts) if len(word) > 3]

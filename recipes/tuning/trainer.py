@@ -20,6 +20,7 @@ from tuning.gradients import Loss, shared_gradients
 _WARM_UP_STEPS = 30
 # The factor that starts at zero learns best at a higher rate (LoRA+, Hayou et al. 2024).
 _UP_PACE = 4
+_UNLIKELY = -1.5
 
 
 class Example(NamedTuple):
@@ -34,6 +35,16 @@ def blank_adapter(settings: Settings) -> Adapter:
     width = Adapter(settings, {}).positions().shape[1]
     weight = np.zeros((len(settings.labels), width), np.float32)
     return Adapter(settings, {"head.weight": weight, "head.bias": weight[:, 0].copy()})
+
+
+def with_new_labels(earlier: Adapter, settings: Settings) -> Adapter:
+    """`earlier`'s encoder under `settings`. A label that it lacks starts out as unlikely."""
+    weight = blank_adapter(settings).tensors["head.weight"]
+    bias = np.full(len(weight), _UNLIKELY, np.float32)
+    for place, label in enumerate(earlier.settings.labels):
+        weight[settings.labels.index(label)] = earlier.tensors["head.weight"][place]
+        bias[settings.labels.index(label)] = earlier.tensors["head.bias"][place]
+    return Adapter(settings, earlier.tensors | {"head.weight": weight, "head.bias": bias})
 
 
 def token_ids(windows: Windows, text: str, longest: int) -> list[int]:

@@ -7,8 +7,9 @@ from huggingface_hub import constants
 
 from fairhearing.errors import ModelError
 from fairhearing.models.encoder import WIDTH, load_encoder
-from fairhearing.models.toxicity import ATTRIBUTES, attribute_scores
-from fairhearing.models.tuned import ADAPTERS, TunedModel, cached_graph, load_tuned
+from fairhearing.models.releases import RELEASES, release_of
+from fairhearing.models.toxicity import ATTRIBUTES, attribute_scores, toxicity_release
+from fairhearing.models.tuned import TunedModel, cached_graph, load_tuned
 from fairhearing.models.windows import tidy
 
 TEXTS = [
@@ -35,7 +36,7 @@ def test_no_texts_give_no_rows():
 
 
 def test_the_heads_are_in_the_published_order():
-    assert tuple(load_tuned("toxicity").labels) == ATTRIBUTES
+    assert tuple(load_tuned(toxicity_release()).labels) == ATTRIBUTES
 
 
 def test_abuse_at_the_end_of_a_long_text_is_read():
@@ -47,22 +48,22 @@ def test_abuse_at_the_end_of_a_long_text_is_read():
 
 def test_first_uses_at_once_build_one_graph_and_a_damaged_one_is_rebuilt(empty_cache):
     with ThreadPoolExecutor(2) as pool:
-        [graph] = set(pool.map(cached_graph, [ADAPTERS["acts:small"]] * 2))
+        [graph] = set(pool.map(cached_graph, [release_of("acts:small").file] * 2))
     assert [path for path in empty_cache.iterdir() if path.suffix != ".lock"] == [graph]
     sound = graph.read_bytes()
     graph.write_bytes(sound[:1000] + b"\0" * 1000 + sound[2000:])
-    assert cached_graph(ADAPTERS["acts:small"]).read_bytes() == sound
+    assert cached_graph(release_of("acts:small").file).read_bytes() == sound
 
 
 def test_a_cache_that_cannot_be_made_names_the_cure(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "file" / "assets"))
     with pytest.raises(ModelError, match="HF_HOME"):
-        cached_graph(ADAPTERS["acts:small"])
+        cached_graph(release_of("acts:small").file)
 
 
 def test_a_cut_adapter_is_refused(tmp_path):
-    path = shutil.copy(ADAPTERS["toxicity"], tmp_path / "toxicity.safetensors")
+    path = shutil.copy(toxicity_release().file, tmp_path / "toxicity.safetensors")
     path.write_bytes(path.read_bytes()[:100_000])
     with pytest.raises(ModelError, match="damaged"):
         TunedModel(path)
@@ -76,11 +77,11 @@ def test_the_frozen_encoder_can_stop_early():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ADAPTERS)
-def test_the_int8_graph_follows_the_pytorch_network(name):
+@pytest.mark.parametrize("release", [each for each in RELEASES if each.is_adapter], ids=str)
+def test_the_int8_graph_follows_the_pytorch_network(release):
     import torch
 
-    model = load_tuned(name)
+    model = load_tuned(release)
     network = model.network()
     with torch.no_grad():
         exact = [network(network.words(torch.tensor(model.windows(tidy(t))))) for t in TEXTS]

@@ -4,6 +4,8 @@ It is one safetensors file. Its metadata holds `Settings` as JSON, and its tenso
 
 - `NAME.down` and `NAME.up`, whose product `up @ down` is added to the matrix NAME;
 - `NAME.range`, the largest input seen in each channel of that matrix, for quantizing;
+- `LAYER.kept`, which is 1 for each neuron of that layer that was not pruned, if any were;
+- `NAME.shift`, which is added to that part's bias;
 - `head.weight` and `head.bias`, from the pooled state to the logits.
 """
 
@@ -61,6 +63,10 @@ class Settings:
     labels: list[str]
     thresholds: dict[str, float] = field(default_factory=dict)
     measured: dict[str, Any] = field(default_factory=dict)
+    #: The tokens of a long text's passages. Without it, the text is read in whole windows.
+    passage: int | None = None
+    #: Whether disguised English words are respelt first.
+    unmasks: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,13 +118,20 @@ class Adapter:
 
     def part(self, name: str) -> tuple[Floats, Floats]:
         """The weight and bias of `embedding_norm`, or of a layer's part such as `3.widen`."""
+        layer, _, part = name.rpartition(".")
         if name == "embedding_norm":
             sources = ["embeddings.LayerNorm"]
         else:
-            layer, part = name.split(".")
             sources = [f"encoder.layer.{layer}.{source}" for source in _PUBLISHED_NAMES[part]]
         weight = np.concatenate([self._published(f"{source}.weight") for source in sources])
         bias = np.concatenate([self._published(f"{source}.bias") for source in sources])
+        kept = self.tensors.get(f"{layer}.kept")
+        if kept is not None and part == "widen":
+            weight, bias = weight[kept > 0], bias[kept > 0]
+        elif kept is not None and part == "narrow":
+            weight = np.ascontiguousarray(weight[:, kept > 0])
+        if f"{name}.shift" in self.tensors:
+            bias += self.tensors[f"{name}.shift"]
         return self._changed(name, weight), bias
 
     def _published(self, name: str) -> Floats:

@@ -22,6 +22,7 @@ from fairhearing.models.encoder import load_encoder
 from fairhearing.models.hub import MINILM_INT8
 from fairhearing.models.runner import Floats, Runner, map_texts, open_session
 from fairhearing.models.windows import Windows, tidy
+from fairhearing.workers.steps import in_steps
 
 # Stored heads depend on each of these, so none can change within a format. The encoder's later
 # layers serve a sentence's topic: detectors do as well on the second, at a third of the cost.
@@ -32,7 +33,7 @@ PAIR_BUCKETS = 262_139
 NGRAMS = VOCABULARY + PAIR_BUCKETS
 _MOST_WIDE_WINDOWS = 2
 _NARROW_WINDOW = 48
-# At least ten characters, so that "Mr." and "1." stay with what follows them.
+# Not `text.sentences`, which may improve. Ten characters keep "Mr." and "1." with what follows.
 _SENTENCE = re.compile(r"(?s).{10,}?(?:[.!?](?=\s)|\n|\Z)|.+")
 
 ENCODER = {
@@ -146,7 +147,7 @@ class _Stack:
         self._session = open_session(graph.SerializeToString())
 
     def logits(self, text: str) -> Floats:
-        first, *rest = (self._window_logits(ids) for ids in windows_of(text))
+        first, *rest = in_steps(self._window_logits, windows_of(text))
         return np.max([first, *rest], axis=0) if rest else first
 
     def _window_logits(self, ids: list[int]) -> Floats:

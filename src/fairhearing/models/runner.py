@@ -13,8 +13,10 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from fairhearing.errors import ModelError
+from fairhearing.models.passages import Passages
 from fairhearing.models.windows import Windows
 from fairhearing.workers import map_tasks
+from fairhearing.workers.steps import in_steps
 
 Floats = NDArray[np.float32]
 T = TypeVar("T")
@@ -25,8 +27,14 @@ _TEXTS_A_TASK = 8
 class Runner:
     """An ONNX graph that takes `input_ids`, with its tokenizer. Safe to share between threads."""
 
-    def __init__(self, graph: Path | bytes, tokenizer_file: Path, window: int) -> None:
-        self.windows = Windows(tokenizer_file, window)
+    def __init__(
+        self, graph: Path | bytes, tokenizer_file: Path, window: int, passage: int | None = None
+    ) -> None:
+        self.windows = (
+            Passages(tokenizer_file, window, passage)
+            if passage
+            else Windows(tokenizer_file, window)
+        )
         try:
             self._session = open_session(graph)
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
@@ -50,7 +58,7 @@ class Runner:
 
     def logits(self, text: str) -> Floats:
         """A classifier's logits for one text, as [windows x labels]."""
-        return np.stack([self.run(ids) for ids in self.windows(text)])
+        return np.stack(in_steps(self.run, self.windows(text)))
 
 
 def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:

@@ -1,19 +1,40 @@
-"""The built-in toxicity model: Perspective's six main attributes from one pass."""
+"""The built-in toxicity models: Perspective's six main attributes from one pass."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fairhearing.models.releases import RELEASES, Release, release_of
 from fairhearing.models.runner import map_texts
 from fairhearing.models.tuned import load_tuned
 
 ATTRIBUTES = ("toxicity", "severe_toxicity", "identity_attack", "insult", "profanity", "threat")
 
+_FAMILY = "toxicity:"
+#: What the option `model` may name.
+SIZES = tuple(
+    dict.fromkeys(
+        each.model.removeprefix(_FAMILY) for each in RELEASES if each.model.startswith(_FAMILY)
+    )
+)
 
-def attribute_scores(texts: Sequence[str], threads: int | None = None) -> NDArray[np.float64]:
+
+def toxicity_release(size: str | None = None, revision: int | None = None) -> Release:
+    """The weights of one of `SIZES`; by default, the newest of `small`."""
+    return release_of(_FAMILY + (size or "small"), revision)
+
+
+def size_of(release: Release) -> str | None:
+    """Which of `SIZES` a release is, or None if it is no toxicity model."""
+    return release.model.removeprefix(_FAMILY) if release.model.startswith(_FAMILY) else None
+
+
+def attribute_scores(
+    texts: Sequence[str], threads: int | None = None, release: Release | None = None
+) -> NDArray[np.float64]:
     """Scores from 0 to 1, as [texts x ATTRIBUTES]. A long text has those of its worst windows."""
-    model = load_tuned("toxicity")
+    model = load_tuned(release or toxicity_release())
     worst = map_texts(lambda text: model.logits(text).max(axis=0), texts, threads)
     logits = np.array(worst, dtype=np.float64).reshape(len(texts), len(ATTRIBUTES))
     return np.asarray(1 / (1 + np.exp(-logits)))

@@ -11,20 +11,20 @@ from filelock import FileLock
 from fairhearing.errors import ModelError, require_extra
 from fairhearing.models.adapter import Adapter, read_settings
 from fairhearing.models.hub import BASES, cache_folder, file_hash
+from fairhearing.models.releases import RELEASES, Release, fingerprint
 from fairhearing.models.runner import Floats, Runner
+from fairhearing.models.unmasking import unmasked
 from fairhearing.models.windows import tidy
 
 if TYPE_CHECKING:
     from fairhearing.models.network import Network
 
-_WEIGHTS = Path(__file__).parent / "weights"
+#: The newest adapter of each model.
 ADAPTERS = {
-    "acts": _WEIGHTS / "acts.safetensors",
-    "acts:small": _WEIGHTS / "acts-small.safetensors",
-    "toxicity": _WEIGHTS / "toxicity.safetensors",
+    each.model.replace("toxicity:small", "toxicity"): each.file
+    for each in RELEASES
+    if each.is_adapter
 }
-# Raise this with any change to `graph.py`, `quantize.py` or `tidy` that changes a score.
-_GRAPH_VERSION = 2
 
 logger = logging.getLogger(__name__)
 _loading = Lock()
@@ -39,12 +39,18 @@ class TunedModel:
         self.labels = self.settings.labels
         self.fingerprint = fingerprint(adapter_file)
         tokenizer = BASES[self.settings.base].file("tokenizer.json")
-        self._runner = Runner(cached_graph(adapter_file), tokenizer, self.settings.window)
+        self._runner = Runner(
+            cached_graph(adapter_file), tokenizer, self.settings.window, self.settings.passage
+        )
         self.windows = self._runner.windows
+
+    def plain(self, text: str) -> str:
+        """A text as this model reads it."""
+        return unmasked(text) if self.settings.unmasks else tidy(text)
 
     def logits(self, text: str) -> Floats:
         """One text's calibrated logits, as [windows x labels]."""
-        return self._runner.logits(tidy(text))
+        return self._runner.logits(self.plain(text))
 
     def network(self) -> "Network":
         """The same model in PyTorch, before rounding to int8, for taking gradients."""
@@ -54,20 +60,13 @@ class TunedModel:
         return Network(Adapter.load(self._file))
 
 
-def load_tuned(name: str) -> TunedModel:
-    """One of `ADAPTERS`, loaded once a process."""
+def load_tuned(release: Release | str) -> TunedModel:
+    """A release's model, loaded once a process."""
     with _loading:
-        return _load_once(name)
+        return _load_once(ADAPTERS[release] if isinstance(release, str) else release.file)
 
 
-@cache
-def _load_once(name: str) -> TunedModel:
-    return TunedModel(ADAPTERS[name])
-
-
-def fingerprint(adapter_file: Path) -> str:
-    """A name that changes whenever the adapter's scores would."""
-    return f"{file_hash(adapter_file)[:16]}-{_GRAPH_VERSION}"
+_load_once = cache(TunedModel)
 
 
 def cached_graph(adapter_file: Path) -> Path:

@@ -50,10 +50,18 @@ class Windows:
 
     def __call__(self, text: str) -> list[list[int]]:
         """The token ids of each window. Neighbours share a quarter or more; never empty."""
-        ids = self.tokenizer.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False).ids
+        ids = self.ids(text)
         last = max(len(ids) - self._room, 0)
         starts = [*range(0, last, self._room - self._room // 4), last]
         return [self.wrap(ids[start : start + self._room]) for start in starts]
+
+    def ids(self, text: str) -> list[int]:
+        """The token ids of the whole text."""
+        # Unlike `encode`, this lets other threads run.
+        [tokens] = self.tokenizer.encode_batch_fast(
+            [_SURROGATE.sub("\ufffd", text)], add_special_tokens=False
+        )
+        return list(tokens.ids)
 
     def wrap(self, ids: list[int]) -> list[int]:
         """`ids` between the model's opening and closing tokens."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fairhearing.errors import InputError
 from fairhearing.models.exported import ExportedModel
+from fairhearing.models.releases import release_of
 from fairhearing.models.runner import map_texts, softmax
 from fairhearing.models.tuned import TunedModel, load_tuned
 from fairhearing.storage import as_path
@@ -30,13 +31,13 @@ class SpeechClassifier:
     thresholds: Mapping[str, float]
     #: The figures of the model's card, such as `macro_f1`, and `on`, the data they come from.
     measured: Mapping[str, Any]
-    _model: TunedModel | ExportedModel = field(repr=False)
+    model: TunedModel | ExportedModel = field(repr=False)
     _threads: int | None = None
 
     @property
     def fingerprint(self) -> str:
         """A name that changes whenever the probabilities would."""
-        return self._model.fingerprint
+        return self.model.fingerprint
 
     def probabilities(self, texts: Sequence[str]) -> NDArray[np.float64]:
         """The probabilities as [texts x classes]; no text's depend on another's."""
@@ -48,10 +49,10 @@ class SpeechClassifier:
         return [self.classes[index] for index in probabilities.argmax(axis=1)]
 
     def _of_text(self, text: str) -> NDArray[np.float64]:
-        own = softmax(self._model.logits(text))
+        own = softmax(self.model.logits(text))
         windows = np.zeros((len(own), len(self.classes)))
-        windows[:, [self.classes.index(label) for label in self._model.labels]] = own
-        if self.classes == CLASSES and "neither" in self._model.labels:
+        windows[:, [self.classes.index(label) for label in self.model.labels]] = own
+        if self.classes == CLASSES and "neither" in self.model.labels:
             return telling_window(windows)
         return np.asarray(windows.mean(axis=0))
 
@@ -63,14 +64,19 @@ def telling_window(windows: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def load_classifier(
-    name: str | os.PathLike[str] = "acts", threads: int | None = None, *, any_labels: bool = False
+    name: str | os.PathLike[str] = "acts",
+    threads: int | None = None,
+    *,
+    any_labels: bool = False,
+    revision: int | None = None,
 ) -> SpeechClassifier:
     """Load `acts`, `acts:small`, or a folder that `train --finetune` wrote.
 
-    A folder's labels must be among `CLASSES`, unless `any_labels` allows others.
+    A folder's labels must be among `CLASSES`, unless `any_labels` allows others. `revision` picks
+    earlier weights of a built-in model.
     """
     if isinstance(name, str) and (built_in := name.strip().lower()) in BUILT_IN:
-        tuned = load_tuned(built_in)
+        tuned = load_tuned(release_of(built_in, revision))
         settings = tuned.settings
         return SpeechClassifier(
             built_in, CLASSES, settings.thresholds, settings.measured, tuned, threads

@@ -6,10 +6,13 @@ from typing import Any
 
 from fairhearing.errors import InputError
 from fairhearing.models.adapter import read_settings
-from fairhearing.models.tuned import ADAPTERS, fingerprint
-from fairhearing.moderators.protocol import Batch, Scores
+from fairhearing.models.releases import Release, release_of
+from fairhearing.models.tuned import TunedModel, load_tuned
+from fairhearing.moderators.protocol import Batch, Scores, Traits
+from fairhearing.moderators.revisions import revision_of
 from fairhearing.moderators.spec import Spec
 from fairhearing.speech import CLASSES, load_classifier
+from fairhearing.speech.classifier import BUILT_IN
 
 
 @dataclass
@@ -19,24 +22,39 @@ class ActsModerator:
     name: str
     threshold: float
     identity: Mapping[str, Any]
-    classifier: str
+    traits: Traits
+    release: Release
     threads: int | None
     columns: tuple[str, ...] = ()
+    label: str = "act"
+
+    @property
+    def tuned(self) -> TunedModel:
+        """The transformer that it runs."""
+        return load_tuned(self.release)
 
     def score(self, batch: Batch) -> Scores:
         """Score each comment; `attributes` has the probability that it is a recall."""
-        classifier = load_classifier(self.classifier, self.threads)
-        probabilities = batch.shared(self.classifier, lambda: classifier.probabilities(batch.texts))
+        release = self.release
+        classifier = load_classifier(release.model, self.threads, revision=release.revision)
+        probabilities = batch.shared(release, lambda: classifier.probabilities(batch.texts))
         by_class = dict(zip(CLASSES, probabilities.T, strict=True))
-        return Scores(by_class["act"], attributes={"recall": by_class["recall"]})
+        return Scores(by_class[self.label], attributes={"recall": by_class["recall"]})
 
 
 def build(spec: Spec) -> ActsModerator:
     """acts[:small]: acts of microaggression, but not recalls of them; small is far faster."""
-    spec.allow()
-    classifier = f"acts:{spec.argument.lower()}" if spec.argument else "acts"
-    if classifier not in ADAPTERS:
+    spec.allow("revision")
+    model = f"acts:{spec.argument.lower()}" if spec.argument else "acts"
+    if model not in BUILT_IN:
         raise InputError(f"There is no acts:{spec.argument}. Write acts or acts:small.")
-    threshold = spec.threshold(read_settings(ADAPTERS[classifier]).thresholds["act"])
-    identity = {"kind": "acts", "model": fingerprint(ADAPTERS[classifier])}
-    return ActsModerator(spec.name, threshold, identity, classifier, spec.threads)
+    revision = revision_of(spec)
+    release = release_of(model, revision)
+    threshold = spec.threshold(read_settings(release.file).thresholds["act"])
+    identity = {"kind": "acts", "model": release.fingerprint}
+    traits = Traits(
+        "A built-in classifier that flags microaggressions, but not accounts of them.",
+        languages=release.languages,
+        spec=f"{model},revision={revision}",
+    )
+    return ActsModerator(spec.name, threshold, identity, traits, release, spec.threads)

@@ -1,15 +1,25 @@
-"""The built-in toxicity model as a moderator, one attribute at a time."""
+"""The built-in toxicity models as moderators, one attribute at a time."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from fairhearing.errors import InputError, suggestion
-from fairhearing.models.adapter import read_settings
-from fairhearing.models.toxicity import ATTRIBUTES, attribute_scores
-from fairhearing.models.tuned import ADAPTERS, fingerprint
-from fairhearing.moderators.protocol import Batch, Scores
-from fairhearing.moderators.spec import DEFAULT_THRESHOLD, Spec
+from fairhearing.models.releases import Release
+from fairhearing.models.toxicity import ATTRIBUTES, SIZES, attribute_scores, toxicity_release
+from fairhearing.models.tuned import TunedModel, load_tuned
+from fairhearing.moderators.protocol import Batch, Scores, Traits
+from fairhearing.moderators.revisions import revision_of
+from fairhearing.moderators.spec import Spec
+
+_FLAGS = {
+    "toxicity": "rude, hateful or threatening comments",
+    "severe_toxicity": "the most hateful and aggressive comments",
+    "identity_attack": "attacks on people for who they are",
+    "insult": "insults",
+    "profanity": "swearing",
+    "threat": "threats of violence",
+}
 
 
 @dataclass
@@ -19,27 +29,45 @@ class ToxicityModerator:
     name: str
     threshold: float
     identity: Mapping[str, Any]
-    attribute: str
+    traits: Traits
+    #: The attribute that it scores.
+    label: str
+    release: Release
     threads: int | None
     columns: tuple[str, ...] = ()
 
+    @property
+    def tuned(self) -> TunedModel | None:
+        """The transformer that it runs, if it runs one."""
+        return load_tuned(self.release) if self.release.is_adapter else None
+
     def score(self, batch: Batch) -> Scores:
         """Score each comment; `attributes` has all six."""
-        scores = batch.shared("toxicity", lambda: attribute_scores(batch.texts, self.threads))
+        scores = batch.shared(
+            self.release, lambda: attribute_scores(batch.texts, self.threads, self.release)
+        )
         attributes = dict(zip(ATTRIBUTES, scores.T, strict=True))
-        return Scores(attributes[self.attribute], attributes=attributes)
+        return Scores(attributes[self.label], attributes=attributes)
 
 
 def build(spec: Spec) -> ToxicityModerator:
-    """toxicity[:ATTRIBUTE]: the model that `serve` runs, or an attribute such as insult."""
-    spec.allow()
+    """toxicity[:ATTRIBUTE]: abuse, or an attribute such as insult; model=large, small or fast."""
+    spec.allow("model", "revision")
     attribute = (spec.argument or "toxicity").lower()
     if attribute not in ATTRIBUTES:
         raise InputError(
             f"The toxicity model has no attribute {spec.argument!r}."
             f"{suggestion(attribute, ATTRIBUTES)} Its attributes are {', '.join(ATTRIBUTES)}."
         )
-    adapter = ADAPTERS["toxicity"]
-    threshold = spec.threshold(read_settings(adapter).thresholds.get(attribute, DEFAULT_THRESHOLD))
-    identity = {"kind": "toxicity", "attribute": attribute, "model": fingerprint(adapter)}
-    return ToxicityModerator(spec.name, threshold, identity, attribute, spec.threads)
+    size, revision = spec.choice("model", SIZES) or "small", revision_of(spec)
+    release = toxicity_release(size, revision)
+    identity = {"kind": "toxicity", "attribute": attribute, "model": release.fingerprint}
+    head = "toxicity" if attribute == "toxicity" else f"toxicity:{attribute}"
+    traits = Traits(
+        f"The {size} built-in toxicity model, which flags {_FLAGS[attribute]}.",
+        languages=release.languages,
+        spec=f"{head},model={size},revision={revision}",
+    )
+    return ToxicityModerator(
+        spec.name, spec.threshold(), identity, traits, attribute, release, spec.threads
+    )
