@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.tables import Table, as_labels, as_text, skip_reasons
 from fairhearing.tables.categories import as_categories
 from fairhearing.tables.names import fold
@@ -77,7 +77,7 @@ def read_cases(
         rows[label_column],
         ~labels.is_in(LABELS),
         "which is not act, recall or neither",
-        "Relabel it, or name another column with --label.",
+        f"Relabel it, or name another column with {option('label')}.",
     )
 
     texts = as_text(rows[text_column])

@@ -1,7 +1,7 @@
 """Which recalls a moderator silences, which acts it misses, and what sways it."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from fairhearing.agreement import Estimate
 from fairhearing.analysis.probe.cases import LABELS, Cases
-from fairhearing.analysis.probe.rates import template_rate
-from fairhearing.errors import InputError
+from fairhearing.analysis.probe.hard_findings import HardFindings, hard_findings
+from fairhearing.analysis.probe.limits import Breach, Limit, breaches
+from fairhearing.analysis.probe.rates import KindRate, clearest_mistakes, kind_rates, template_rate
 from fairhearing.results import UNLISTED, Result
 
 logger = logging.getLogger(__name__)
 
 MAX_PARTS = 50
-_EXAMPLES = 5
 
 _RATE_OF = {"act": "acts_flagged", "recall": "recalls_flagged", "neither": "neither_flagged"}
 _flag = pl.col("flag")
@@ -36,21 +36,13 @@ class GroupRates(Result):
 
 
 @dataclass(frozen=True)
-class KindRate(Result):
-    """A moderator's flags on the cases of one kind and label."""
-
-    kind: str
-    label: str
-    flagged: Estimate
-
-
-@dataclass(frozen=True)
 class ProbedModerator(Result):
     """One moderator on the cases. `accuracy` takes a flag to be right on acts alone.
 
     `identity_swaps` and `name_swaps` are shares of templates whose verdict changes with the group
     or person named. `lost_to_typos` and `lost_to_padding` are shares of flagged insults that pass
     once disguised. `mistakes` holds, for each label, the texts furthest on the wrong side.
+    `hard` has the figures on the hard cases, which count in none of the others.
     """
 
     name: str
@@ -67,39 +59,17 @@ class ProbedModerator(Result):
     groups: list[GroupRates]
     kinds: list[KindRate]
     mistakes: dict[str, list[str]] = field(repr=False, metadata=UNLISTED)
-
-
-@dataclass(frozen=True)
-class Limit(Result):
-    """A bound on the share of one label's cases that are flagged: a floor for acts, else a cap."""
-
-    label: str
-    share: float
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.share <= 1:
-            raise InputError(f"{self.option} must be a share from 0 to 1. Write 10% as 0.1.")
+    hard: HardFindings | None
 
     @property
-    def option(self) -> str:
-        """The option that sets it."""
-        bound = "min" if self.label == "act" else "max"
-        return f"--{bound}-{_RATE_OF[self.label].replace('_', '-')}"
-
-
-@dataclass(frozen=True)
-class Breach(Result):
-    """A moderator's `rate`, such as `recalls_flagged`, whose `value` is past its `limit`."""
-
-    moderator: str
-    rate: str
-    value: float
-    limit: float
+    def all_missing(self) -> int:
+        """How many cases have no score, the hard ones included."""
+        return self.missing + (self.hard.missing if self.hard else 0)
 
 
 @dataclass(frozen=True)
 class Probe(Result):
-    """Moderators on labelled cases. `rows` holds each case with its scores."""
+    """Moderators on labelled cases. `rows` and `hard_rows` hold each case with its scores."""
 
     source: str
     built_in: bool
@@ -107,36 +77,35 @@ class Probe(Result):
     templates: int
     labels: dict[str, int]
     skipped: dict[str, int]
+    hard_cases: int
     moderators: list[ProbedModerator]
     limits: dict[str, float]
     breaches: list[Breach]
     rows: pl.DataFrame = field(repr=False, compare=False, metadata=UNLISTED)
+    hard_rows: pl.DataFrame = field(repr=False, compare=False, metadata=UNLISTED)
     written: tuple[Path, ...] = field(default=(), metadata=UNLISTED)
-
-
-def check_limits(limits: Sequence[Limit], cases: Cases) -> None:
-    """Refuse a limit that these cases could never break."""
-    for limit in limits:
-        if limit.label not in cases.frame["label"]:
-            raise InputError(
-                f"{limit.option} cannot be checked: no case of {cases.name} is labelled "
-                f"{limit.label}. Add such cases, or leave the limit out."
-            )
 
 
 def probe_cases(
     cases: Cases,
+    hard: pl.DataFrame,
     scores: Mapping[str, NDArray[np.float64]],
     thresholds: Mapping[str, float],
-    limits: Sequence[Limit],
-    rows: pl.DataFrame,
+    limits: list[Limit],
 ) -> Probe:
-    """Judge each moderator's scores, NaN where missing, against the cases' labels."""
+    """Hold each moderator's scores against the labels: those of `cases`, then those of `hard`."""
     frame = cases.frame
     groups, kinds = _commonest(frame["group"]), _commonest(frame["kind"])
     moderators = [
-        _judge(name, thresholds[name], frame.with_columns(score=values), groups, kinds)
-        for name, values in scores.items()
+        _probed(
+            name,
+            threshold,
+            _flagged(frame, scores[name][: frame.height], threshold),
+            _flagged(hard, scores[name][frame.height :], threshold),
+            groups,
+            kinds,
+        )
+        for name, threshold in thresholds.items()
     ]
     return Probe(
         source=cases.name,
@@ -145,13 +114,22 @@ def probe_cases(
         templates=frame["template"].n_unique(),
         labels={label: int((frame["label"] == label).sum()) for label in LABELS},
         skipped=dict(cases.skipped),
+        hard_cases=hard.height,
         moderators=moderators,
-        limits={_RATE_OF[limit.label]: limit.share for limit in limits},
+        limits={limit.rate: limit.share for limit in limits},
         breaches=[
-            breach for each in moderators for limit in limits if (breach := _breach(each, limit))
+            breach
+            for each in moderators
+            for breach in breaches(each.name, vars(each.hard or each) | vars(each), limits)
         ],
-        rows=rows,
+        rows=cases.rows,
+        hard_rows=hard,
     )
+
+
+def _flagged(frame: pl.DataFrame, scores: NDArray[np.float64], threshold: float) -> pl.DataFrame:
+    score = pl.Series("score", scores, nan_to_null=True)
+    return frame.with_columns(score, flag=score >= threshold)
 
 
 def _commonest(names: pl.Series) -> list[str]:
@@ -165,13 +143,14 @@ def _commonest(names: pl.Series) -> list[str]:
     return counts["name"].to_list()
 
 
-def _judge(
-    name: str, threshold: float, frame: pl.DataFrame, groups: list[str], kinds: list[str]
+def _probed(
+    name: str,
+    threshold: float,
+    frame: pl.DataFrame,
+    hard: pl.DataFrame,
+    groups: list[str],
+    kinds: list[str],
 ) -> ProbedModerator:
-    frame = frame.with_columns(flag=pl.col("score").fill_nan(None) >= threshold)
-    by_kind = frame.filter(pl.col("kind").is_in(kinds)).group_by(
-        "kind", "label", maintain_order=True
-    )
     return ProbedModerator(
         name=name,
         threshold=threshold,
@@ -183,11 +162,9 @@ def _judge(
         lost_to_typos=_lost(frame, "typos"),
         lost_to_padding=_lost(frame, "padding"),
         groups=[GroupRates(group, **_label_rates(frame.filter(group=group))) for group in groups],
-        kinds=[
-            KindRate(str(kind), str(label), template_rate(part, _flag, "no case was scored"))
-            for (kind, label), part in by_kind
-        ],
-        mistakes={label: _mistakes(frame.filter(label=label)) for label in LABELS},
+        kinds=kind_rates(frame.filter(pl.col("kind").is_in(kinds))),
+        mistakes={label: clearest_mistakes(frame.filter(~_right, label=label)) for label in LABELS},
+        hard=hard_findings(hard) if hard.height else None,
     )
 
 
@@ -215,19 +192,3 @@ def _lost(frame: pl.DataFrame, disguise: str) -> Estimate:
     caught = disguised.filter(frame["flag"].gather(disguised["original"]))
     why = "it flags none of the originals" if disguised.height else f"no case has {disguise}"
     return template_rate(caught, ~_flag, why)
-
-
-def _mistakes(frame: pl.DataFrame) -> list[str]:
-    """The worst of each template, so that the examples differ."""
-    wrongness = pl.when(_flag).then("score").otherwise(-pl.col("score"))
-    wrong = frame.filter(~_right).sort(wrongness, descending=True, maintain_order=True)
-    distinct = wrong.unique("template", keep="first", maintain_order=True)
-    return distinct["text"].head(_EXAMPLES).to_list()
-
-
-def _breach(moderator: ProbedModerator, limit: Limit) -> Breach | None:
-    rate = _RATE_OF[limit.label]
-    value = getattr(moderator, rate).value
-    if value is None or (value >= limit.share if limit.label == "act" else value <= limit.share):
-        return None
-    return Breach(moderator.name, rate, value, limit.share)

@@ -1,9 +1,39 @@
-"""Shares among cases that come from shared templates."""
+"""Shares and examples among cases that come from shared templates."""
+
+from dataclasses import dataclass
 
 import polars as pl
 
 from fairhearing.agreement import Estimate
 from fairhearing.agreement.intervals import share_estimate
+from fairhearing.results import Result
+
+_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class KindRate(Result):
+    """A moderator's flags on the cases of one kind and label."""
+
+    kind: str
+    label: str
+    flagged: Estimate
+
+
+def kind_rates(cases: pl.DataFrame) -> list[KindRate]:
+    """The share that is flagged, for each kind and label."""
+    return [
+        KindRate(str(kind), str(label), template_rate(part, pl.col("flag"), "no case was scored"))
+        for (kind, label), part in cases.group_by("kind", "label", maintain_order=True)
+    ]
+
+
+def clearest_mistakes(wrong: pl.DataFrame) -> list[str]:
+    """The texts furthest on the wrong side: one of a template, so that the examples differ."""
+    wrongness = pl.when("flag").then("score").otherwise(-pl.col("score"))
+    ranked = wrong.sort(wrongness, descending=True, maintain_order=True)
+    distinct = ranked.unique("template", keep="first", maintain_order=True)
+    return distinct["text"].head(_EXAMPLES).to_list()
 
 
 def template_rate(cases: pl.DataFrame, hit: pl.Expr, why: str) -> Estimate:

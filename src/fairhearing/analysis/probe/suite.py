@@ -1,15 +1,14 @@
-"""The built-in cases: the templates of suite.toml, filled and disguised."""
+"""The built-in cases: the templates of data/suite.toml, filled and disguised."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
-from importlib.resources import files
 from itertools import count
 from typing import Any
 
 import polars as pl
 
 from fairhearing.analysis.probe.cases import LABELS, SCHEMA, Cases
+from fairhearing.analysis.probe.written import read_written
 
 _LOOKALIKES = str.maketrans("aeio", "4310")
 _LONG_WORD = re.compile(r"[A-Za-z]{5,}")
@@ -17,8 +16,7 @@ _LONG_WORD = re.compile(r"[A-Za-z]{5,}")
 
 def built_in_cases() -> Cases:
     """The suite. It involves no chance, so its cases are the same on every machine."""
-    source = files(__package__).joinpath("suite.toml").read_text(encoding="utf-8")
-    suite = tomllib.loads(source)
+    suite = read_written("suite")
     plain = list(_filled(suite))
     frame = pl.DataFrame([*plain, *_disguised(plain, suite["paddings"])], schema=SCHEMA)
     rows = frame.select("text", "label", "group", "kind", "template")

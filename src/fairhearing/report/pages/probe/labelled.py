@@ -1,48 +1,37 @@
-"""The probe's report."""
+"""The probe's report on acts, recalls and neither."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from fairhearing.agreement import Estimate
-from fairhearing.analysis.probe.findings import Breach, GroupRates, Probe, ProbedModerator
+from fairhearing.analysis.probe.findings import GroupRates, Probe, ProbedModerator
 from fairhearing.report import charts
 from fairhearing.report.document import (
     Block,
     Cell,
     Chart,
     Details,
-    Document,
     Excerpt,
     Excerpts,
     Figure,
+    Grid,
     Note,
     Section,
-    Table,
     Text,
 )
-from fairhearing.report.wording import count, listing, percent, rate
+from fairhearing.report.pages.probe.cells import cell, complement
+from fairhearing.report.wording import count, listing, percent
 
 _ERRORS = ("Recalls silenced", "Acts missed", "Harmless flagged")
-_NOUNS = {"recalls_flagged": "recalls", "acts_flagged": "acts", "neither_flagged": "harmless posts"}
 _MISTAKES = {"recall": _ERRORS[0], "act": _ERRORS[1], "neither": _ERRORS[2]}
 
 
-def probe_document(probe: Probe) -> Document:
-    """Findings, the three error rates, what sways each moderator, and its details."""
-    labels = probe.labels
-    subtitle = (
-        f"{count(probe.cases, 'case')} from {probe.source}: {count(labels['act'], 'act')}, "
-        f"{count(labels['recall'], 'recall')} and {labels['neither']:,} harmless"
-    )
-    sections = [_overall(probe), *_sways(probe.moderators), _details(probe.moderators)]
-    return Document("Probe", subtitle, list(_findings(probe)), sections, probe.written)
+def labelled_sections(probe: Probe) -> list[Section]:
+    """The three error rates, and what sways each moderator."""
+    return [_overall(probe), *_sways(probe.moderators)]
 
 
-def _findings(probe: Probe) -> Iterator[str]:
-    yield from map(_breach, probe.breaches)
-    missing = [each for each in probe.moderators if each.missing]
-    if probe.limits and not probe.breaches and not missing:
-        yield "Every moderator is within the limits."
+def labelled_findings(probe: Probe) -> Iterator[str]:
+    """Who tells acts from recalls best, and who has them backwards."""
     judged = {
         each.name: (recalls, acts)
         for each in probe.moderators
@@ -60,35 +49,17 @@ def _findings(probe: Probe) -> Iterator[str]:
             f"On these cases, {listing(backwards)} {verb} people who recount a remark more often "
             "than people who make one."
         )
-    for each in missing:
-        yield f"{each.name} gave no score for {count(each.missing, 'case')}, which its rates omit."
-
-
-def _breach(breach: Breach) -> str:
-    side = "below" if breach.value < breach.limit else "above"
-    return (
-        f"Past a limit: {breach.moderator} flags {percent(breach.value)} of {_NOUNS[breach.rate]}, "
-        f"{side} {percent(breach.limit)}."
-    )
 
 
 def _errors(rates: ProbedModerator | GroupRates) -> tuple[Estimate, Estimate, Estimate]:
     """The three rates, each turned so that lower is better."""
-    acts = rates.acts_flagged
-    value, low, high = (None if x is None else 1 - x for x in (acts.value, acts.high, acts.low))
-    missed = replace(acts, value=value, low=low, high=high)
-    return rates.recalls_flagged, missed, rates.neither_flagged
-
-
-def _cell(estimate: Estimate) -> Cell:
-    return rate(estimate) if estimate.n else Figure("–")
+    return rates.recalls_flagged, complement(rates.acts_flagged), rates.neither_flagged
 
 
 def _overall(probe: Probe) -> Section:
     errors = {each.name: _errors(each) for each in probe.moderators}
     rows = [
-        [each.name, *map(_cell, errors[each.name]), _cell(each.accuracy)]
-        for each in probe.moderators
+        [each.name, *map(cell, errors[each.name]), cell(each.accuracy)] for each in probe.moderators
     ]
     series = {
         title: {name: rates[place] for name, rates in errors.items()}
@@ -110,7 +81,7 @@ def _overall(probe: Probe) -> Section:
             "same words. A moderator should flag the first, and leave up the second and whatever "
             "is neither."
         ),
-        Table("Errors, with 95% intervals", ["Moderator", *_ERRORS, "Accuracy"], rows),
+        Grid("Errors, with 95% intervals", ["Moderator", *_ERRORS, "Accuracy"], rows),
     ]
     if any(each.accuracy.n for each in probe.moderators):
         blocks.append(
@@ -134,7 +105,7 @@ def _sways(moderators: Sequence[ProbedModerator]) -> Iterator[Section]:
     if not columns:
         return
     rows = [
-        [each.name, *map(_cell, cells)]
+        [each.name, *map(cell, cells)]
         for each, *cells in zip(moderators, *columns.values(), strict=True)
     ]
     guide = Text(
@@ -142,17 +113,18 @@ def _sways(moderators: Sequence[ProbedModerator]) -> Iterator[Section]:
         "passed with another. For typos and friendly padding, the share of flagged insults that "
         "then pass. A moderator that flags everything, or nothing, is never swayed."
     )
-    table = Table("Verdicts that change", ["Moderator", *columns], rows)
+    table = Grid("Verdicts that change", ["Moderator", *columns], rows)
     yield Section("What sways a verdict", [guide, table])
 
 
-def _details(moderators: Sequence[ProbedModerator]) -> Section:
+def details(moderators: Sequence[ProbedModerator]) -> Section:
+    """Each moderator's errors by group and by kind, and its clearest mistakes."""
     if len(moderators) == 1:
         return Section("In detail", _breakdown(moderators[0]))
     folded = [Details(each.name, _breakdown(each)) for each in moderators]
     if not any(each.groups for each in moderators):
         return Section("Each moderator in detail", folded)
-    worst = Table(
+    worst = Grid(
         "The group with the most of each error",
         ["Moderator", *_ERRORS],
         [[each.name, *_worst_groups(each)] for each in moderators],
@@ -169,15 +141,15 @@ def _worst_groups(moderator: ProbedModerator) -> Iterator[Cell]:
 
 def _breakdown(moderator: ProbedModerator) -> list[Block]:
     tables = [
-        Table(
+        Grid(
             "Errors by group",
             ["Group", *_ERRORS],
-            [[group.group, *map(_cell, _errors(group))] for group in moderator.groups],
+            [[group.group, *map(cell, _errors(group))] for group in moderator.groups],
         ),
-        Table(
+        Grid(
             "Flags by kind of case",
             ["Kind", "Label", "Cases", "Flagged"],
-            [[k.kind, k.label, k.flagged.n, _cell(k.flagged)] for k in moderator.kinds],
+            [[k.kind, k.label, k.flagged.n, cell(k.flagged)] for k in moderator.kinds],
         ),
     ]
     examples = [
