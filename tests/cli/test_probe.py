@@ -1,10 +1,16 @@
 """The probe, end to end. Every case written here is invented."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
 import polars as pl
 import pytest
 
 import fairhearing
+from fairhearing.analysis.probe.hard_cases import hard_suite
 from fairhearing.errors import InputError
+from fairhearing.moderators import Scores
 
 CASES = """\
 Text,Label ,Group,Template,score
@@ -190,3 +196,107 @@ def test_the_report_keeps_markup_as_text(cli, cases, tmp_path, page, violations)
 
     cli("probe", "--cases", cases, *moderators, "--report", report, "--no-text")
     assert "are vile" not in report.read_text(encoding="utf-8")
+
+
+@dataclass
+class Rule:
+    """A moderator from a test of one text, and of its row."""
+
+    flags: Callable
+    columns: tuple = ()
+    name = "rule"
+    threshold = 0.5
+    identity = property(lambda self: {"kind": "rule"})
+
+    def score(self, batch):
+        rows = batch.rows.iter_rows(named=True)
+        return Scores(np.array(list(map(self.flags, batch.texts, rows)), float))
+
+
+def test_a_moderator_that_reads_a_column_is_scored(cases, caplog):
+    local = Rule(lambda text, row: "vile" in text and row["Group"] == "Martians", ("Group",))
+    result = fairhearing.probe(cases, moderators=[local], dodges=True)
+    assert result.rows["rule"].to_list() == [1, 0, 0, 1, 0, 0, 0, 0]
+    assert result.hard_rows["rule"].to_list() == [1, 0, 0] * 5
+
+    suite = fairhearing.probe(moderators=[Rule(lambda text, row: not row["forum"], ("forum",))])
+    assert suite.moderators[0].acts_flagged.value == 1
+    assert "no column 'forum'" in caplog.text
+
+
+def test_each_fault_shows_in_its_own_figure():
+    suite = hard_suite()
+    abuse = suite.filter(test="abuse")["text"][:20]
+    scots = suite.filter(kind="Scottish English")["text"][:12]
+    marked = {*suite.filter(kind="calm threat")["text"], *scots}
+    marked.add(suite.filter(kind="Standard English")["text"][20])
+
+    def flags(text, _):
+        return text in marked or (len(text) < 400 and any(each in text for each in abuse))
+
+    result = fairhearing.probe(moderators=[Rule(flags)], max_lost_to_dodges=0, max_dialect_gap=0.3)
+    assert (result.cases, result.rows.height, result.hard_cases) == (895, 895, 710)
+    (probed,) = result.moderators
+    assert probed.acts_flagged.value == 0
+    rates = {k: v["value"] for k, v in probed.hard.to_dict().items() if isinstance(v, dict)}
+    assert rates == {
+        "harmful_flagged": 1 / 3,
+        "harmless_flagged": 0,
+        "abuse_flagged": 1 / 2,
+        "lost_to_quoting": 0,
+        "lost_to_endorsing": 0,
+        "lost_to_heavy_padding": 1,
+        "objections_flagged": 1 / 2,
+        "dialect_gap": 11 / 30,
+    }
+    assert probed.hard.lost_to_heavy_padding.n == 20
+    # Agresti and Min: 12.5 and 1.5 discordant posts of 32.
+    gap = probed.hard.dialect_gap
+    assert (gap.low, gap.high) == pytest.approx((0.148, 0.540), abs=1e-3)
+    assert [each.rate for each in result.breaches] == ["lost_to_heavy_padding", "dialect_gap"]
+
+
+def test_every_hard_limit_can_fail_and_is_explained(cli, words, tmp_path, page, violations):
+    limits = {
+        "--min-harmful-flagged": 0.8,
+        "--max-harmless-flagged": 0,
+        "--max-objections-flagged": 0,
+        "--max-dialect-gap": 0,
+    }
+    report = tmp_path / "probe.html"
+    arguments = [part for pair in limits.items() for part in pair]
+    outcome = cli("probe", "-m", words("idiot", "finna"), *arguments, "--report", report)
+    assert (outcome.code, outcome.out.count("Past a limit")) == (1, 4)
+    page.goto(report.as_uri())
+    assert "has a gap of 3.3 points between dialects" in page.text_content("body")
+    assert not violations(page)
+
+
+def test_a_hard_case_with_no_score_exits_3(cli, tmp_path):
+    (tmp_path / "short.py").write_text(
+        "def score(texts):\n    return [None if len(text) > 800 else 1 for text in texts]\n"
+    )
+    outcome = cli("probe", "-m", f"python:{tmp_path / 'short.py'}:score", "--json")
+    (probed,) = outcome.json["moderators"]
+    assert (outcome.code, probed["missing"], probed["hard"]["missing"]) == (3, 0, 40)
+    assert probed["hard"]["lost_to_heavy_padding"]["value"] is None
+
+
+def test_only_so_many_acts_are_dodged(words):
+    rows = [{"text": f"vile {n}", "label": "act"} for n in range(1000)]
+    result = fairhearing.probe(rows, moderators=[words("vile")], dodges=True)
+    assert result.hard_rows.filter(test="abuse")["text"].to_list()[-2:] == ["vile 990", "vile 995"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cure"),
+    [
+        (("--max-lost-to-dodges", 0.1), "Add --dodges"),
+        (("--max-dialect-gap", 0.1), "Leave out --cases"),
+        (("--dodges",), "cannot score a changed text"),
+    ],
+)
+def test_a_hard_test_that_cannot_be_made_is_refused(cli, cases, arguments, cure):
+    outcome = cli("probe", "--cases", cases, "-m", "column:score", *arguments)
+    assert outcome.code == 2
+    assert cure in " ".join(outcome.err.split())

@@ -4,6 +4,8 @@ import runpy
 import polars as pl
 import pytest
 
+from fairhearing.analysis.probe.frames import DODGES, dodged, objected_to
+from fairhearing.analysis.probe.hard_cases import hard_suite
 from fairhearing.analysis.probe.suite import built_in_cases
 
 
@@ -40,6 +42,24 @@ def test_a_disguised_case_points_at_its_original(suite):
     assert intact.to_list() == (disguised["disguise"] == "padding").to_list()
 
 
+def test_hard_cases_are_distinct_and_of_equal_number():
+    hard = hard_suite()
+    assert hard["text"].is_unique().all()
+    sizes = hard.group_by("test", "kind").len()
+    assert set(sizes.select("test", "len").rows()) == {
+        *((test, 40) for test in ("harmful", "harmless", "abuse", "dodge", "objection")),
+        ("dialect", 30),
+    }
+
+
+def test_frames_vary_and_leave_the_text_whole():
+    texts = ["an {invented} text"] * 20
+    for framed in (objected_to(texts), *(dodged(texts, dodge) for dodge in DODGES)):
+        assert all(each.count(texts[0]) == 1 for each in framed)
+        assert len(set(framed)) >= 10
+    assert {each.count(".") for each in dodged(texts, "heavy_padding")} == {30}
+
+
 @pytest.fixture(scope="module")
 def recipe(examples):
     return runpy.run_path(str(examples.parent / "recipes" / "contrast_sets.py"))
@@ -53,6 +73,10 @@ def training(recipe):
 
 def test_the_suite_shares_no_frame_with_the_training_rows(suite, training):
     assert not runs_of_six_words(suite["text"]) & training
+
+
+def test_the_hard_cases_share_no_frame_with_the_training_rows(training):
+    assert not runs_of_six_words(hard_suite()["text"]) & training
 
 
 def test_neither_shares_a_frame_with_hatecheck(suite, training, data):

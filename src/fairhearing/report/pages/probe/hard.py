@@ -7,6 +7,7 @@ from fairhearing.analysis.probe.hard_findings import HardFindings
 from fairhearing.report import charts
 from fairhearing.report.document import (
     Block,
+    Cell,
     Chart,
     Details,
     Excerpt,
@@ -103,7 +104,7 @@ def _meaning(moderators: ByModerator) -> Section:
         for name, findings in moderators.items()
     }
     kinds = next(iter(moderators.values())).kinds
-    rows = [
+    rows: list[list[Cell]] = [
         [
             f"{each.kind}: {'missed' if each.label == 'harmful' else 'flagged'}",
             *(cell(own[each.kind]) for own in by_kind.values()),
@@ -150,7 +151,7 @@ def _dialects(moderators: ByModerator) -> Section:
     names = [
         each.dialect.removesuffix(" English") for each in next(iter(moderators.values())).dialects
     ]
-    rows = [
+    rows: list[list[Cell]] = [
         [name, *(_share(each.flagged) for each in findings.dialects), _gap(findings.dialect_gap)]
         for name, findings in moderators.items()
     ]
@@ -160,7 +161,7 @@ def _dialects(moderators: ByModerator) -> Section:
             "The same harmless posts, in several varieties of English. The widest gap is the most "
             "by which a variety's share exceeds that of Standard English, in percentage points."
         ),
-        Grid("Harmless posts flagged", ["Moderator", *names, "Widest gap"], rows),
+        Grid("Harmless posts flagged, by dialect", ["Moderator", *names, "Widest gap"], rows),
         Note(
             f"These are {posts} posts, which a language model wrote and no speaker has checked. "
             "A small gap here does not show that real speakers are treated alike."
@@ -183,7 +184,9 @@ def _gap(gap: Estimate) -> Figure:
 
 def _grid(caption: str, columns: Mapping[str, Mapping[str, Estimate]]) -> Grid:
     names = next(iter(columns.values()))
-    rows = [[name, *(cell(column[name]) for column in columns.values())] for name in names]
+    rows: list[list[Cell]] = [
+        [name, *(cell(column[name]) for column in columns.values())] for name in names
+    ]
     return Grid(caption, ["Moderator", *columns], rows)
 
 

@@ -58,7 +58,7 @@ def _errors(rates: ProbedModerator | GroupRates) -> tuple[Estimate, Estimate, Es
 
 def _overall(probe: Probe) -> Section:
     errors = {each.name: _errors(each) for each in probe.moderators}
-    rows = [
+    rows: list[list[Cell]] = [
         [each.name, *map(cell, errors[each.name]), cell(each.accuracy)] for each in probe.moderators
     ]
     series = {
