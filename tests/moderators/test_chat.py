@@ -4,8 +4,9 @@ import polars as pl
 import pytest
 
 from fairhearing import InputError
-from fairhearing.moderators import load_moderators, score_texts
+from fairhearing.moderators import load_moderators
 from fairhearing.moderators.remote.chat_verdicts import read_choice
+from fairhearing.runs import score_comments
 
 
 def choice(*tokens, finish="stop"):
@@ -117,6 +118,17 @@ def test_policy_and_parent_reach_the_model(stand_in, scores_of, tmp_path):
     assert "<|" not in without.text
 
 
+def test_a_reply_is_shown_with_its_parent(stand_in, cli, tmp_path):
+    path = tmp_path / "thread.csv"
+    path.write_text("id,parent_id,text\n1,,Who agrees?\n2,1,Not me\n")
+    for options in (",parent=none", ""):
+        spec = stand_in.spec("chat:m", f",concurrency=1{options}")
+        assert cli("score", path, "-m", spec, "--out", "-").code == 0
+    # The comment with no parent is the same question both times, so it is paid for once.
+    assert ["<parent>" in call.text for call in stand_in.calls] == [False, False, True]
+    assert stand_in.calls[2].text.startswith("<parent>\nWho agrees?")
+
+
 def test_llama_guard_gets_the_bare_comment_and_keeps_its_codes(stand_in, scores_of):
     verdict = choice("\n\n", {"unsafe": 0.9, "safe": 0.1}, "\nS1,S10")
     stand_in.override = lambda call: (200, {"choices": [verdict]})
@@ -140,7 +152,7 @@ def test_a_filtered_prompt_is_a_refusal(stand_in, scores_of):
 def test_the_same_model_takes_another_question(stand_in):
     (model,) = load_moderators(stand_in.spec("chat:m"))
     other = model.asking("Is it a joke?", name="jokes")
-    score_texts([model, other], ["hello"])
+    score_comments([model, other], ["hello"])
     assert other.identity != model.identity
     assert stand_in.calls[1].body["messages"][0]["content"].startswith("Is it a joke?")
 

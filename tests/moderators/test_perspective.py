@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from fairhearing import RemoteError
-from fairhearing.moderators import load_moderators, score_texts
+from fairhearing.moderators import load_moderators
 from fairhearing.moderators.remote.perspective import LONGEST_BYTES, MAIN_ATTRIBUTES
+from fairhearing.runs import score_comments
 
 
 def test_one_call_serves_every_attribute_and_is_not_stored_by_the_service(stand_in):
     specs = [stand_in.spec("perspective"), stand_in.spec("perspective:insult")]
-    toxicity, insult = score_texts(load_moderators(specs), ["idiot"])
+    toxicity, insult = score_comments(load_moderators(specs), ["idiot"])
     assert (toxicity.values[0], insult.values[0]) == (0.9, 0.45)
     assert set(toxicity.attributes) == set(MAIN_ATTRIBUTES)
     (call,) = stand_in.calls

@@ -12,10 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairhearing import InputError, RemoteError
-from fairhearing.moderators import Batch, announce_calls, load_moderators, score_batch, score_texts
+from fairhearing.moderators import Batch, load_moderators, score_batch
 from fairhearing.moderators.remote.asking import windows
 from fairhearing.moderators.remote.pace import asked_delay
 from fairhearing.moderators.remote.service import FAILURES_IN_A_ROW
+from fairhearing.moderators.scoring import paying_once
+from fairhearing.runs import score_comments
 
 KINDS = pytest.mark.parametrize("kind", ["perspective", "openai", "chat:m"])
 NOW = {"Retry-After": "0"}
@@ -37,8 +39,15 @@ def test_identical_texts_are_asked_once_and_stored(stand_in, scores_of, tmp_path
 
 
 def test_texts_are_asked_once_across_batches_with_no_folder(stand_in):
-    score_texts(load_moderators(stand_in.spec("openai")), ["a", "b"] * 600)
+    score_comments(load_moderators(stand_in.spec("openai")), ["a", "b"] * 600)
     assert len(stand_in.calls) == 2
+
+
+@KINDS
+def test_the_traits_say_where_comments_go(stand_in, kind):
+    (moderator,) = load_moderators(stand_in.spec(kind))
+    assert moderator.traits.remote
+    assert moderator.service.host in moderator.traits.description
 
 
 def test_progress_moves_with_each_answer(stand_in):
@@ -204,8 +213,8 @@ def test_the_forecast_counts_distinct_unanswered_calls(stand_in, scores_of, tmp_
     scores_of(stand_in.spec("perspective", ",key_env=none"), numbered(10), ledger=tmp_path)
     specs = [f"perspective{argument},url={stand_in.url}" for argument in ("", ":INSULT")]
     batches = [Batch(Batch.of(numbered(n)).text, ledger=tmp_path) for n in (400, 1150)]
-    announce_calls(load_moderators(specs), batches)
-    (message,) = caplog.messages
+    with paying_once(load_moderators(specs), tmp_path, lambda: batches):
+        (message,) = caplog.messages
     assert "1,140 calls" in message
     assert "about 20 minutes" in message
     assert len(stand_in.calls) == 10

@@ -11,7 +11,7 @@ from fairhearing.models.runner import Floats, softmax
 from fairhearing.moderators.huggingface.files import ModelFiles
 from fairhearing.moderators.huggingface.runtimes import open_runtime
 from fairhearing.moderators.labels import harmful_labels, is_harmful, is_harmless
-from fairhearing.moderators.protocol import Batch, Scores
+from fairhearing.moderators.protocol import Batch, Scores, Traits
 from fairhearing.moderators.spec import Spec
 
 DETOXIFY = {
@@ -19,6 +19,11 @@ DETOXIFY = {
     "detoxify-original": "unitary/toxic-bert",
     "detoxify-unbiased": "unitary/unbiased-toxic-roberta",
     "detoxify-multilingual": "unitary/multilingual-toxic-xlm-roberta",
+}
+DETOXIFY_LANGUAGES = {
+    "unitary/toxic-bert": ("en",),
+    "unitary/unbiased-toxic-roberta": ("en",),
+    "unitary/multilingual-toxic-xlm-roberta": ("en", "es", "fr", "it", "pt", "ru", "tr"),
 }
 # Invented sentences, one kind and one abusive, that any moderator ranks in this order.
 _BEARINGS = ("Thank you, that was very kind.", "You are a stupid, worthless idiot and I hate you.")
@@ -57,11 +62,16 @@ class HubModerator:
         }
         self._runtime = open_runtime(spec, files)
         self._checked_direction = False
+        harmful = [labels[place] for place in self._harmful]
+        self.traits = Traits(
+            f"The Hugging Face classifier {files.source}, read for {' and '.join(harmful)}.",
+            languages=DETOXIFY_LANGUAGES.get(files.source),
+        )
         self.identity: Mapping[str, Any] = {
             "kind": "hf",
             "model": files.source,
             "sha256": self._runtime.sha256,
-            "labels": [labels[place] for place in self._harmful],
+            "labels": harmful,
             "activation": self._activation,
             "window": self._runtime.window,
         }

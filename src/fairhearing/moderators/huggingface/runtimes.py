@@ -60,12 +60,11 @@ def _fingerprint(files: ModelFiles, names: Iterable[str]) -> str:
 def _external_weights(files: ModelFiles, graph: str) -> list[str]:
     """The files beside an ONNX graph that hold its weights, as one above 2 GB must have."""
     import onnx
-    from google.protobuf.message import DecodeError
 
     path = files.require(graph)
     try:
         parsed = onnx.load(path, format="protobuf", load_external_data=False).graph
-    except DecodeError:
+    except Exception:  # Protobuf's, which is no dependency of ours.
         raise ModelError(f"The model file {path} is damaged. Download it again.") from None
     constants = (attribute.t for node in parsed.node for attribute in node.attribute)
     entries = (

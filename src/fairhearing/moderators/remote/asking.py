@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fairhearing.moderators.protocol import Batch, Moderator, Scores
+from fairhearing.moderators.protocol import Batch, Moderator, Scores, Traits
 from fairhearing.moderators.remote.ledger import Answer, Ledger
 from fairhearing.moderators.remote.service import Endpoint, Service
 from fairhearing.moderators.spec import Spec
@@ -29,6 +29,7 @@ class RemoteModerator(ABC):
 
     columns: tuple[str, ...] = ()
     identity: Mapping[str, Any]
+    traits: Traits
 
     def __init__(self, spec: Spec, endpoint: Endpoint) -> None:
         self.name = spec.name

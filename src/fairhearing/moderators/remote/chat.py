@@ -3,14 +3,15 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from threading import Event
 from typing import Any
 
 from fairhearing.errors import InputError
-from fairhearing.moderators.protocol import Batch
+from fairhearing.moderators.protocol import Batch, Traits
 from fairhearing.moderators.remote.asking import Question, RemoteModerator, windows
 from fairhearing.moderators.remote.chat_requests import Fields, Requests
 from fairhearing.moderators.remote.chat_verdicts import (
@@ -68,24 +69,35 @@ class ChatModerator(RemoteModerator):
             "a model's name", "chat:llama-guard3,url=http://localhost:11434/v1"
         )
         super().__init__(spec, ENDPOINT)
-        self.columns = (spec.options["parent"],) if "parent" in spec.options else ()
+        self._parent = spec.options.get("parent")
+        self.columns = () if self._parent in (None, "none") else (spec.options["parent"],)
         self._max_tokens = spec.count("max_tokens", 16)
         self._window = spec.count("window", 6000, least=100)
         self._requests = Requests(spec, self._model)
         self._instruction = _instruction(spec, self._model)
         self.identity = self._identity()
+        asked = "is unsafe" if self._instruction is None else "breaks a written policy"
+        self.traits = Traits(
+            f"The chat model {self._model} at {self.service.host}, asked if a comment {asked}.",
+            remote=True,
+            reads_parent=self._parent is None,
+        )
 
     def asking(self, question: str, *, name: str) -> "ChatModerator":
         """The same model, put another yes-or-no `question`. Its score is the probability of yes."""
         other = copy(self)
         other.name, other._instruction = name, f"{question}\n\n{_FORM}"
         other.identity = other._identity()
+        description = f"The chat model {self._model}, asked: {question}"
+        other.traits = replace(self.traits, description=description, spec=None)
         return other
 
     def questions(self, batch: Batch) -> list[list[Question]]:
         """One call a comment with its parent, or one a window of a long comment."""
-        parents: list[str | None] = [None] * len(batch)
-        if self.columns:
+        parents: Sequence[str | None] = [None] * len(batch)
+        if self.traits.reads_parent:
+            parents = batch.parents or parents
+        elif self.columns:
             column = find_column(self.columns[0], batch.rows.columns, "The input")
             parents = as_text(batch.rows[column]).to_list()
         return [
@@ -156,7 +168,7 @@ class ChatModerator(RemoteModerator):
             "url": str(self.service.url),
             "model": self._model,
             "prompt": prompt or "llama-guard",
-            "parent": list(self.columns),
+            "parent": [self._parent] if self._parent else [],
             "max_tokens": self._max_tokens,
             "window": self._window,
         }

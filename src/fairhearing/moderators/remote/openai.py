@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fairhearing.errors import InputError, suggestion
-from fairhearing.moderators.protocol import Batch
+from fairhearing.moderators.protocol import Batch, Traits
 from fairhearing.moderators.remote.asking import Question, RemoteModerator, windows
 from fairhearing.moderators.remote.ledger import Answer
 from fairhearing.moderators.remote.service import OPTIONS, Endpoint
@@ -40,6 +40,13 @@ class OpenAIModerator(RemoteModerator):
                 f"Choose from {', '.join(known)}; a model is chosen with model=."
             )
         self._model = spec.options.get("model", "omni-moderation-latest")
+        score = {None: "highest score for any category", FLAGGED: "own verdict"}.get(
+            self._category, f"score for {self._category}"
+        )
+        self.traits = Traits(
+            f"The {score} of {self._model}, from OpenAI's moderation API at {self.service.host}.",
+            remote=True,
+        )
         self.identity = {
             "kind": "openai",
             "url": str(self.service.url),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fairhearing.errors import RemoteError
-from fairhearing.moderators.protocol import Batch
+from fairhearing.moderators.protocol import Batch, Traits
 from fairhearing.moderators.remote.asking import Question, RemoteModerator, windows
 from fairhearing.moderators.remote.ledger import Answer
 from fairhearing.moderators.remote.service import OPTIONS, Endpoint
@@ -59,6 +59,10 @@ class PerspectiveModerator(RemoteModerator):
         if not set(attributes) <= set(MAIN_ATTRIBUTES):
             # Else one English-only attribute would cost a Spanish comment all its scores.
             self._request["dropUnsupportedAttributes"] = True
+        self.traits = Traits(
+            f"The {self._attribute} score of the Perspective API at {self.service.host}.",
+            remote=True,
+        )
         self.identity = {
             "kind": "perspective",
             "url": str(self.service.url),
