@@ -1,12 +1,14 @@
 import contextlib
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fairhearing import InputError
-from fairhearing.society import Scenario, Society, load_scenario
-from fairhearing.society.parameters import PARAMETERS, parse_settings
+from fairhearing.society import COLUMNS, Scenario, Society, load_scenario
+from fairhearing.society.batch import Variant, run_all
+from fairhearing.society.parameters import MAX_SEED, PARAMETERS, parse_settings
 from fairhearing.society.scenario import BUILT_IN, parse_scenario
 
 any_parameters = st.fixed_dictionaries(
@@ -25,10 +27,38 @@ def test_built_in_scenarios_are_explained(name):
     assert "\n" not in scenario.description
 
 
-@given(st.text(), st.text().map(str.strip), any_parameters)
-def test_any_scenario_survives_its_file(name, description, parameters):
-    scenario = Scenario(name, description, parameters)
+any_seed = st.none() | st.integers(0, MAX_SEED)
+any_changes = st.dictionaries(
+    st.integers(1, 30),
+    st.dictionaries(
+        st.sampled_from(["acts_removed", "tick_limit"]), st.integers(1, 40), min_size=1
+    ),
+    max_size=4,
+)
+
+
+@given(st.text(), st.text().map(str.strip), any_parameters, any_seed, any_changes)
+def test_any_scenario_survives_its_file(name, description, parameters, seed, changes):
+    scenario = Scenario(name, description, parameters, seed, changes)
     assert parse_scenario(scenario.to_toml(), "file") == scenario
+
+
+@given(any_changes)
+def test_changes_act_as_if_they_were_made_by_hand_between_ticks(changes):
+    short = load_scenario("trial-2").with_settings({"tick_limit": 40, "population": 100})
+    scenario = replace(short, changes=changes)
+    by_hand = Society(scenario.parameters, 0)
+    while not by_hand.ending:
+        by_hand.adopt({**by_hand.parameters, **changes.get(by_hand.tick, {})})
+        by_hand.advance(1)
+    ((run, _),) = run_all(scenario, [Variant()], range(1), threads=1)
+    assert (run.ticks, run.mean_c1) == (by_hand.tick, by_hand.monitors()[COLUMNS.index("mean_c1")])
+
+
+def test_a_setting_holds_for_the_whole_run():
+    changes = {5: {"acts_removed": 80, "stealth": 2}, 9: {"acts_removed": 0}}
+    scenario = replace(load_scenario("trial-1"), changes=changes)
+    assert scenario.with_settings({"acts_removed": 10}).changes == {5: {"stealth": 2}}
 
 
 @given(any_parameters)
@@ -65,8 +95,12 @@ def test_a_short_file_takes_the_rest_from_trial_1(tmp_path, encoding):
         ("[parameters]", "format = 1"),
         ("format = 1\n[parameters]\nstealth = 1,5", "line 3"),
         ("format = 1\nname = " + "[" * 5000, "not a scenario file"),
+        ("format = 2\nseed = -1", "seed must be a whole number"),
+        ("format = 2\n[changes]\nstealth = 1", r"\[\[changes\]\] and after_tick"),
+        ("format = 2\n[[changes]]\nafter_tick = 0", "after_tick must be"),
+        ("format = 2\n[[changes]]\nafter_tick = 5\npopulation = 9", "cannot change during"),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_a_faulty_file_is_refused_by_name(text, message):
     with pytest.raises(InputError, match=message):

@@ -55,8 +55,9 @@ def guard_sentence(
     moderators: Specs | None = None,
 ) -> Verdict:
     """`check_text`, with a roster that may be a file, and moderators that may be SPECs."""
+    verdict = check_text(sentence, policy=policy, roster=_roster(roster))
     flaggers = _flaggers(moderators)
-    return check_text(sentence, policy=policy, roster=_roster(roster), moderators=flaggers)
+    return verdict if verdict.block else ask_moderators(sentence, flaggers, otherwise=verdict)
 
 
 def guard_pairs(

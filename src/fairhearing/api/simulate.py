@@ -1,6 +1,7 @@
 """Run the society model: over seeds, across a sweep, or under measured moderators."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from fairhearing.report.render.html import write_report
 from fairhearing.society.batch import SeedRun, Variant, check_size, run_all
 from fairhearing.society.moderation import analyse_moderation, moderation_variants
 from fairhearing.society.outcomes import summarize
-from fairhearing.society.parameters import PARAMETERS, parse_settings
+from fairhearing.society.parameters import PARAMETERS, SEED, parse_settings
 from fairhearing.society.rates import Measurements, rates_file, read_rates
 from fairhearing.society.scenario import BUILT_IN, Scenario, load_scenario
 from fairhearing.society.series import SEEDS_IN_BANDS, Bands, series_table
@@ -32,7 +33,7 @@ def simulate(
     *,
     set: Settings = (),
     runs: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     sweep: str | Sequence[str] = (),
     moderation: Measurements | None = None,
     out: str | PathLike[str] | None = None,
@@ -46,7 +47,8 @@ def simulate(
     `scenario` is a built-in name or a file, and `set` changes its parameters. The runs take the
     seeds `seed`, `seed + 1`, …; there is one by default, or 30 for each point of a `sweep`
     (one or two of "KEY=FROM:TO:STEP") and each moderator of `moderation` (a probe's or an audit's
-    result, or its JSON file). `out` gets the time series, or a sweep's chances, as a table.
+    result, or its JSON file). The first seed is by default the scenario's, or else 0. `out` gets
+    the time series, or a sweep's chances, as a table.
     """
     settings = parse_settings(set)
     chosen = load_scenario(scenario).with_settings(settings)
@@ -63,8 +65,10 @@ def simulate(
         variants = moderation_variants(moderators) if moderators else [Variant()]
     if runs is None:
         runs = _RUNS_TO_COMPARE if axes or moderators else 1
+    if seed is None:
+        seed = chosen.seed or 0
     seeds = range(seed, seed + runs)
-    check_size(chosen.parameters, variants, seeds)
+    check_size(chosen, variants, seeds)
     inputs = _files(scenario, moderation)
     check_outputs(tables={option("out"): out}, others={option("report"): report}, inputs=inputs)
 
@@ -74,7 +78,7 @@ def simulate(
     def series_tables() -> Iterator[pl.DataFrame]:
         recorded = seeds if out else seeds[:SEEDS_IN_BANDS]
         for run, series in run_all(
-            chosen.parameters,
+            chosen,
             variants,
             seeds,
             recorded,
@@ -104,6 +108,7 @@ def simulate(
         moderation=analyse_moderation(moderators, by_variant) if moderators else None,
         parameters=chosen.parameters,
         bands=None if axes else bands.table(),
+        changes=chosen.changes,
     )
     if out and result.sweep:
         write_table(result.sweep.chances(), out, inputs=inputs)
@@ -113,10 +118,16 @@ def simulate(
 
 
 def save_scenario(
-    scenario: ScenarioSource, path: str | PathLike[str], *, set: Settings = ()
+    scenario: ScenarioSource,
+    path: str | PathLike[str],
+    *,
+    set: Settings = (),
+    seed: int | None = None,
 ) -> Scenario:
     """Write a scenario, with any changes, as a file that lists and explains every parameter."""
     saved = load_scenario(scenario).derive(Path(path).stem, parse_settings(set))
+    if seed is not None:
+        saved = replace(saved, seed=int(SEED.check(seed)))
     write_text(path, saved.to_toml(), inputs=_files(scenario, None))
     return saved
 

@@ -23,7 +23,12 @@ def simulate(
         int | None,
         Option(min=1, metavar="N", help="Seeds to run: 1, or 30 with --sweep or --moderation."),
     ] = None,
-    seed: options.Seed = 0,
+    seed: Annotated[
+        int | None,
+        Option(
+            min=0, metavar="S", help="The first seed: the scenario's own by default, or else 0."
+        ),
+    ] = None,
     sweep: Annotated[
         list[str] | None,
         Option(
@@ -86,7 +91,7 @@ def simulate(
         catalogue = api.list_scenarios(scenario, set=settings or ())
         finish(catalogue, lambda: documents.catalogue_document(catalogue), as_json=as_json)
     if save_scenario:
-        saved = api.save_scenario(scenario, save_scenario, set=settings or ())
+        saved = api.save_scenario(scenario, save_scenario, set=settings or (), seed=seed)
         finish(saved, lambda: documents.saved_document(saved, save_scenario), as_json=as_json)
 
     result = api.simulate(

@@ -12,11 +12,12 @@ from fairhearing import progress
 from fairhearing.errors import InputError, option
 from fairhearing.results import Result
 from fairhearing.society.model import COLUMNS, Ending, Society
+from fairhearing.society.parameters import MAX_SEED
+from fairhearing.society.scenario import Scenario
 from fairhearing.workers import map_tasks
 
 MAX_RUNS = 100_000
 MAX_AGENT_TICKS = 10**13
-MAX_SEED = 2**53 - 1  # The largest whole number that every reader of JSON keeps.
 
 _AGENT_TICKS_BETWEEN_CHECKS = 2_000_000
 _FEWEST_TASKS, _MOST_SEEDS_A_TASK = 64, 16
@@ -55,7 +56,7 @@ class _Abandoned(threading.Event):
         return type(self), ()
 
 
-def check_size(parameters: Mapping[str, float], variants: Sequence[Variant], seeds: range) -> None:
+def check_size(scenario: Scenario, variants: Sequence[Variant], seeds: range) -> None:
     """Refuse seeds, or an amount of work, beyond the stated limits."""
     runs = (seeds.stop - seeds.start) * len(variants)
     if runs < 1:
@@ -67,8 +68,11 @@ def check_size(parameters: Mapping[str, float], variants: Sequence[Variant], see
         )
     if seeds[0] < 0 or seeds[-1] > MAX_SEED:
         raise InputError(f"Seeds must lie between 0 and {MAX_SEED:,}. Change {option('seed')}.")
-    merged = ({**parameters, **variant.settings} for variant in variants)
-    work = len(seeds) * sum(values["population"] * values["tick_limit"] for values in merged)
+    longest = max((each.get("tick_limit", 0) for each in scenario.changes.values()), default=0)
+    merged = ({**scenario.parameters, **variant.settings} for variant in variants)
+    work = len(seeds) * sum(
+        each["population"] * max(each["tick_limit"], longest) for each in merged
+    )
     if work > MAX_AGENT_TICKS:
         raise InputError(
             f"That could take {work:.1e} agent-ticks (population × tick_limit × runs), and the "
@@ -77,7 +81,7 @@ def check_size(parameters: Mapping[str, float], variants: Sequence[Variant], see
 
 
 def run_all(
-    parameters: Mapping[str, float],
+    scenario: Scenario,
     variants: Sequence[Variant],
     seeds: range,
     recorded: range = range(0),
@@ -93,7 +97,7 @@ def run_all(
         (each, seeds[at : at + size]) for each in variants for at in range(0, len(seeds), size)
     )
     abandoned = _Abandoned()
-    work = partial(_run_task, parameters, recorded, abandoned)
+    work = partial(_run_task, scenario, recorded, abandoned)
     finished = map_tasks(
         work, tasks, threads=threads, scheduler=scheduler, workers=workers, stop=abandoned
     )
@@ -104,15 +108,15 @@ def run_all(
 
 
 def _run_task(
-    parameters: Mapping[str, float],
+    scenario: Scenario,
     recorded: range,
     abandoned: _Abandoned,
     task: tuple[Variant, range],
 ) -> list[tuple[SeedRun, Series | None]]:
     variant, seeds = task
-    done = []
+    varied, done = scenario.with_settings(variant.settings), []
     for seed in seeds:
-        society = Society({**parameters, **variant.settings}, seed)
+        society = Society(varied.parameters, seed, varied.changes)
         stretches = [society.monitors()[np.newaxis]]
         while society.ending is None:
             if abandoned.is_set():

@@ -11,6 +11,8 @@ from fairhearing.society import kernel, state
 MONITORS = ("perpetrators", "positive_reactors", "negative_reactors", "mean_c1", "mean_c2")
 COLUMNS = tuple(f"{monitor}{group}" for monitor in MONITORS for group in ("", "_p", "_m"))
 
+Changes = Mapping[int, Mapping[str, float]]
+
 
 class Ending(StrEnum):
     """Why a run stopped."""
@@ -42,10 +44,13 @@ _ENDINGS = {
 class Society:
     """The agents of one seed, given a value for every parameter.
 
-    A run is the same whether it advances by one tick at a time or by thousands.
+    A run is the same whether it advances by one tick at a time or by thousands. `changes` gives,
+    by tick, the values that come into force once so many ticks have passed.
     """
 
-    def __init__(self, parameters: Mapping[str, float], seed: int) -> None:
+    def __init__(
+        self, parameters: Mapping[str, float], seed: int, changes: Changes | None = None
+    ) -> None:
         kinds, convictions, dice, self._noise = np.random.Generator(np.random.SFC64(seed)).spawn(4)
         self._dice = int(dice.integers(2**62))
         self.population = int(parameters["population"])
@@ -57,10 +62,12 @@ class Society:
         self.sizes = {"p": self.population - marginalized, "m": marginalized}
         self.tick = 0
         self.ending: Ending | None = None
+        self._changes = sorted((changes or {}).items())
         self.adopt(parameters)
 
     def adopt(self, parameters: Mapping[str, float]) -> None:
         """Follow other rules from the next tick on. The agents stay as they are."""
+        self.parameters = parameters
         self._rules = state.make_rules(parameters, self._kinds)
         self._tick_limit = int(parameters["tick_limit"])
 
@@ -73,6 +80,15 @@ class Society:
 
     def advance(self, ticks: int) -> NDArray[np.float64]:
         """Run so many ticks, or up to the ending. Returns a row of monitors for each."""
+        last, stretches = self.tick + ticks, []
+        while self._changes and self._changes[0][0] <= last and not self.ending:
+            tick, settings = self._changes.pop(0)
+            stretches.append(self._run(tick - self.tick))
+            if not self.ending:
+                self.adopt({**self.parameters, **settings})
+        return np.concatenate([*stretches, self._run(last - self.tick)])
+
+    def _run(self, ticks: int) -> NDArray[np.float64]:
         ticks = 0 if self.ending else max(0, min(ticks, self._tick_limit - self.tick))
         sums = np.empty((ticks, len(MONITORS), 2))
         dice = self._dice + self.tick * self.population * kernel.DRAWS_PER_TURN

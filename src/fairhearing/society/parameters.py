@@ -11,6 +11,7 @@ from fairhearing.errors import InputError, suggestion
 
 MAX_POPULATION = 10_000_000
 MAX_TICKS = 100_000
+MAX_SEED = 2**53 - 1  # The largest whole number that every reader of JSON keeps.
 
 GROUPS = {"p": "non-marginalized", "m": "marginalized"}
 CONVICTIONS = ("c1", "c2")
@@ -152,6 +153,8 @@ def _extensions() -> Iterator[Parameter]:
 ORIGINAL = (*_society(), *_starting_convictions(), *_drift(), *_events())
 EXTENSIONS = tuple(_extensions())
 PARAMETERS = {each.name: each for each in (*ORIGINAL, *_endings(), *_moderation(), *EXTENSIONS)}
+SEED = Parameter("seed", "", "", 0, high=MAX_SEED, whole=True)
+AFTER_TICK = Parameter("after_tick", "", "", 1, 1, MAX_TICKS, whole=True)
 
 
 def find_parameter(name: str) -> Parameter:

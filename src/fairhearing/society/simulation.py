@@ -7,6 +7,7 @@ import polars as pl
 
 from fairhearing.results import UNLISTED, Result
 from fairhearing.society.batch import SeedRun
+from fairhearing.society.model import Changes
 from fairhearing.society.moderation import ModeratorComparison
 from fairhearing.society.outcomes import Outcomes
 from fairhearing.society.parameters import Parameter
@@ -24,6 +25,7 @@ class Simulation(Result):
     """Every run, and what they add up to: `outcomes`, a `sweep` or a `moderation` comparison.
 
     `settings` are the changes to the scenario, and `parameters` all the values that resulted.
+    `changes` are those that the scenario makes during a run, by tick.
     `bands` has the 5th, 50th and 95th percentile of each monitor by tick, with counts as
     percentages of their group; a sweep has none.
     """
@@ -37,6 +39,7 @@ class Simulation(Result):
     moderation: ModeratorComparison | None
     parameters: Mapping[str, float]
     bands: pl.DataFrame | None = field(metadata=UNLISTED, repr=False, compare=False)
+    changes: Changes
     caveat: str = CAVEAT
 
 

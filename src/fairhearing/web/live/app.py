@@ -16,29 +16,36 @@ from pydantic import BaseModel, Field
 from fairhearing.api.simulate import ScenarioSource, Settings
 from fairhearing.errors import InputError, option
 from fairhearing.society import COLUMNS, Scenario, load_scenario
-from fairhearing.society.batch import MAX_SEED
 from fairhearing.society.kernel import Outcome
-from fairhearing.society.parameters import EXTENSIONS, ORIGINAL, PARAMETERS, parse_settings
+from fairhearing.society.parameters import (
+    EXTENSIONS,
+    MAX_SEED,
+    ORIGINAL,
+    PARAMETERS,
+    SEED,
+    parse_settings,
+)
 from fairhearing.society.scenario import BUILT_IN
 from fairhearing.society.simulation import CAVEAT
 from fairhearing.web.common import LOOPBACK, new_app, page_environment, run_server
 from fairhearing.web.live.twins import Twins
 
 MAX_POPULATION = 5_000
-_MAX_STAGES = 32
+_MAX_WATCHED = 32
 _MAX_TICKS_A_FRAME = 100
 _MAX_BODY = 64_000
 
 
 class Sliders(BaseModel):
-    """Every slider's value."""
+    """The sliders that have moved."""
 
     parameters: dict[str, float]
 
 
 class Setup(Sliders):
-    """A request for a new society."""
+    """A request for a new society; `scenario` is a place in the menu."""
 
+    scenario: Annotated[int, Field(ge=0)] = 0
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
 
 
@@ -48,21 +55,23 @@ class Go(Sliders):
     ticks: Annotated[int, Field(ge=1, le=_MAX_TICKS_A_FRAME)]
 
 
-class Save(Sliders):
-    """A request for the sliders as a scenario file; `scenario` is the place in the menu."""
-
-    scenario: Annotated[int, Field(ge=0)]
-
-
-def live_app(scenario: Scenario, seed: int = 0) -> FastAPI:
+def live_app(scenario: Scenario, seed: int | None = None) -> FastAPI:
     """The page, opening on `scenario`, and the routes that it calls."""
     _check_population(scenario.parameters)
     menu = [load_scenario(name) for name in BUILT_IN]
     menu = menu if scenario in menu else [scenario, *menu]
+    seed = (scenario.seed or 0) if seed is None else int(SEED.check(seed))
     page = _page(menu, menu.index(scenario), seed)
-    stages: OrderedDict[str, Twins] = OrderedDict()
+    watched: OrderedDict[str, Twins] = OrderedDict()
     lock = threading.Lock()
     app = new_app(max_body=_MAX_BODY, package=__package__, openapi_url=None)
+
+    def find(key: str) -> Twins:
+        with lock:
+            if key not in watched:
+                raise HTTPException(404, "The server no longer has this society. Press Set up.")
+            watched.move_to_end(key)
+            return watched[key]
 
     @app.exception_handler(InputError)
     def refuse(_: Request, error: InputError) -> JSONResponse:
@@ -74,29 +83,26 @@ def live_app(scenario: Scenario, seed: int = 0) -> FastAPI:
 
     @app.post("/societies")
     def set_up(request: Setup) -> JSONResponse:
-        parameters = scenario.with_settings(request.parameters).parameters
-        _check_population(parameters)
-        key, stage = secrets.token_urlsafe(12), Twins(parameters, request.seed)
+        if request.scenario >= len(menu):
+            raise HTTPException(404, "The server no longer has this scenario. Reload the page.")
+        chosen = menu[request.scenario].derive("my-scenario", request.parameters)
+        _check_population(chosen.parameters)
+        key, twins = secrets.token_urlsafe(12), Twins(chosen, request.seed)
         with lock:
-            stages[key] = stage
-            if len(stages) > _MAX_STAGES:
-                stages.popitem(last=False)
-        return JSONResponse({"key": key, **stage.opening()})
+            watched[key] = twins
+            if len(watched) > _MAX_WATCHED:
+                watched.popitem(last=False)
+        return JSONResponse({"key": key, **twins.opening()})
 
     @app.post("/societies/{key}/ticks")
     def go(key: str, request: Go) -> JSONResponse:
-        with lock:
-            if key not in stages:
-                raise HTTPException(404, "The server no longer has this society. Press Set up.")
-            stages.move_to_end(key)
-            stage = stages[key]
-        parameters = scenario.with_settings(request.parameters).parameters
-        return JSONResponse(stage.advance(parameters, request.ticks))
+        return JSONResponse(find(key).advance(parse_settings(request.parameters), request.ticks))
 
-    @app.post("/scenario")
-    def save(request: Save) -> PlainTextResponse:
-        origin = menu[request.scenario] if request.scenario < len(menu) else scenario
-        return PlainTextResponse(origin.derive("my-scenario", request.parameters).to_toml())
+    @app.post("/societies/{key}/scenario")
+    def save(key: str, request: Sliders) -> PlainTextResponse:
+        twins = find(key)
+        twins.advance(parse_settings(request.parameters), 0)
+        return PlainTextResponse(twins.scenario.to_toml())
 
     return app
 
@@ -144,7 +150,7 @@ def serve_live(
     scenario: ScenarioSource = "trial-1",
     *,
     set: Settings = (),
-    seed: int = 0,
+    seed: int | None = None,
     host: str = LOOPBACK,
     port: int = 0,
     browser: bool = True,

@@ -247,6 +247,16 @@ def _scenario_section(result: Simulation) -> Section:
         Text(f"Scenario {result.scenario}. {result.description}{changed}"),
         Details("Every parameter", [Grid("Parameters", ["Name", "Value", "Meaning"], rows)]),
     ]
+    changes: list[list[Cell]] = [
+        [tick, spell_settings(followed)]
+        for tick, values in sorted(result.changes.items())
+        if (followed := {name: value for name, value in values.items() if name not in varied})
+    ]
+    if changes:
+        caption = "Changes during a run"
+        if len(changes) > _ROWS_SHOWN:
+            caption += f": the first {_ROWS_SHOWN} of {len(changes):,}"
+        blocks.insert(-1, Grid(caption, ["After tick", "Change"], changes[:_ROWS_SHOWN]))
     return Section("The model", blocks)
 
 

@@ -1,7 +1,7 @@
 // The buttons, and the loop that asks the server for ticks.
 
 import * as sliders from "./sliders.js";
-import { WORLDS, isModerated, show } from "./view.js";
+import { WORLDS, show } from "./view.js";
 
 const MOST_TICKS_A_FRAME = 100;
 
@@ -9,6 +9,7 @@ const byId = (id) => document.getElementById(id);
 const model = JSON.parse(byId("model").textContent);
 
 let run = null;
+let seed = byId("seed").valueAsNumber;
 let going = false;
 let queue = Promise.resolve();
 let setupWaiting = false;
@@ -17,7 +18,7 @@ async function post(path, body) {
   const response = await fetch(path, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ parameters: sliders.values, ...body }),
+    body: JSON.stringify(body),
   }).catch(() => {
     throw new Error("The server has stopped. Run fairhearing simulate --live again.");
   });
@@ -35,44 +36,65 @@ function enqueue(task) {
   return queue;
 }
 
-const startingPoint = () =>
-  JSON.stringify([byId("seed").value, ...sliders.atSetup.map((name) => sliders.values[name])]);
 const hasEnded = () => WORLDS.every((world) => run[world].view.ending);
+
+/** Whether the controls hold values that this run can no longer take up. */
+function needsSetUp() {
+  const { ending, parameters } = run.moderated.view;
+  const fixed = ending ? Object.keys(parameters) : sliders.atSetup;
+  return seed !== run.seed || fixed.some((name) => sliders.values[name] !== parameters[name]);
+}
+
+function notice() {
+  const box = byId("seed");
+  if (!box.validity.valid) return `The seed must be ${sliders.wanted(box)}, so it stays at ${seed}.`;
+  const stale = run.started && needsSetUp();
+  const advice = "Press Set up to run the new values. Until then they are not shown or saved.";
+  return sliders.problem() ?? (stale ? advice : "");
+}
 
 function refresh() {
   const over = !run || hasEnded();
   going &&= !over;
   byId("go").textContent = going ? "Pause" : "Go";
   for (const id of ["go", "once", "five"]) byId(id).disabled = over;
+  byId("save").disabled = !run;
   if (!run) return;
-  const stale = run.startingPoint !== startingPoint() && run.moderated.view.tick > 0;
-  byId("notice").textContent = stale ? "Press Set up to start from the new values." : "";
+  byId("notice").textContent = notice();
   show(run, sliders.values, model);
 }
 
 function setUp() {
   going = false;
-  if (setupWaiting || !byId("seed").reportValidity()) return;
+  if (setupWaiting) return;
   setupWaiting = true;
   enqueue(async () => {
     setupWaiting = false;
-    const start = startingPoint();
-    const frame = await (await post("societies", { seed: byId("seed").valueAsNumber })).json();
-    run = { key: frame.key, groups: frame.groups, startingPoint: start, wasModerated: false };
-    for (const world of WORLDS) {
-      run[world] = { view: frame[world], history: [...frame[world].monitors] };
-    }
+    const request = { scenario: byId("scenario").selectedIndex, parameters: sliders.rewind(), seed };
+    const frame = await (await post("societies", request)).json();
+    run = { key: frame.key, groups: frame.groups, seed: request.seed, started: false };
+    for (const world of WORLDS) run[world] = { history: [] };
+    takeIn(frame);
   });
+}
+
+function takeIn(frame) {
+  run.moderatedFrom = frame.moderated_from;
+  for (const world of WORLDS) {
+    run[world].view = frame[world];
+    run[world].history.push(...frame[world].monitors);
+  }
 }
 
 function advance(ticks) {
   return enqueue(async () => {
-    run.wasModerated ||= isModerated(sliders.values);
-    const frame = await (await post(`societies/${run.key}/ticks`, { ticks })).json();
-    for (const world of WORLDS) {
-      run[world].view = frame[world];
-      run[world].history.push(...frame[world].monitors);
-    }
+    run.started = true;
+    const before = run.moderated.view.parameters;
+    const parameters = sliders.takeUnsent();
+    takeIn(await (await post(`societies/${run.key}/ticks`, { parameters, ticks })).json());
+    // A scenario can make changes of its own as it runs.
+    const now = Object.entries(run.moderated.view.parameters);
+    sliders.follow(Object.fromEntries(now.filter(([name, value]) => value !== before[name])));
   });
 }
 
@@ -89,23 +111,29 @@ async function keepGoing(token) {
   }
 }
 
+const chosen = () => model.scenarios[byId("scenario").selectedIndex];
+
 function loadScenario() {
-  const scenario = model.scenarios[byId("scenario").selectedIndex];
-  byId("explanation").textContent = scenario.description;
-  sliders.load(scenario.parameters);
+  byId("explanation").textContent = chosen().description;
+  sliders.load(chosen().parameters);
   setUp();
 }
 
+function chooseScenario() {
+  byId("seed").value = seed = chosen().seed ?? seed;
+  loadScenario();
+}
+
 async function save() {
-  const response = await post("scenario", { scenario: byId("scenario").selectedIndex });
+  const response = await post(`societies/${run.key}/scenario`, { parameters: sliders.takeUnsent() });
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: "my-scenario.toml" }).click();
 }
 
-/** Before the first tick, a new seed or starting value takes effect at once. */
+/** Before the first tick, any change takes effect at once. */
 function changed() {
-  if (run?.moderated.view.tick === 0 && run.startingPoint !== startingPoint()) setUp();
-  else refresh();
+  if (run?.started) refresh();
+  else setUp();
 }
 
 function step(ticks) {
@@ -122,10 +150,13 @@ byId("go").addEventListener("click", () => {
 byId("setup").addEventListener("click", setUp);
 byId("once").addEventListener("click", () => step(1));
 byId("five").addEventListener("click", () => step(5));
-byId("scenario").addEventListener("change", loadScenario);
-byId("restore").addEventListener("click", loadScenario);
+byId("scenario").addEventListener("change", chooseScenario);
+byId("restore").addEventListener("click", chooseScenario);
 byId("save").addEventListener("click", () => enqueue(save));
-byId("seed").addEventListener("input", () => byId("seed").checkValidity() && changed());
+byId("seed").addEventListener("input", ({ target }) => {
+  if (target.validity.valid) seed = target.valueAsNumber;
+  changed();
+});
 addEventListener("resize", refresh);
 sliders.watch(changed);
 loadScenario();

@@ -5,10 +5,14 @@ const sliders = [...document.querySelectorAll(".slider")].map((element) => ({
   name: element.dataset.name,
   box: element.querySelector("[type=number]"),
   range: element.querySelector("[type=range]"),
+  note: element.querySelector(".problem"),
 }));
 
-/** The last valid value of every parameter. */
+/** The value in use of every parameter. */
 export const values = {};
+/** The values that were set by hand, from which Set up starts. */
+let edits = {};
+let unsent = {};
 let baseline = {};
 
 /** The parameters that only shape the starting society. */
@@ -16,12 +20,49 @@ export const atSetup = sliders
   .filter(({ element }) => "atSetup" in element.dataset)
   .map(({ name }) => name);
 
-/** Move every slider to a scenario's values, and count changes from there. */
+/** Take a scenario's values, and count changes from there. */
 export function load(parameters) {
-  baseline = parameters;
-  Object.assign(values, parameters);
-  for (const { name, box, range } of sliders) box.value = range.value = parameters[name];
+  [baseline, edits] = [parameters, {}];
+  for (const slider of sliders) move(slider, parameters[slider.name]);
   markChanges();
+}
+
+/** Undo what a scenario changed during its run. Returns the values that were set by hand. */
+export function rewind() {
+  unsent = {};
+  follow({ ...baseline, ...edits });
+  return { ...edits };
+}
+
+/** Show values that the run has taken up, unless a hand has moved their slider since. */
+export function follow(parameters) {
+  for (const slider of sliders) {
+    const { name } = slider;
+    if (name in parameters && !(name in unsent) && parameters[name] !== values[name]) {
+      move(slider, parameters[name]);
+    }
+  }
+  markChanges();
+}
+
+/** The sliders that a hand has moved since the last call. */
+export function takeUnsent() {
+  const moved = unsent;
+  unsent = {};
+  return moved;
+}
+
+/** What is wrong with the first box that holds a value out of range, if any does. */
+export const problem = () => sliders.find(({ note }) => note.textContent)?.note.textContent;
+
+export function wanted({ min, max, step }) {
+  const [low, high] = [min, max].map((end) => Number(end).toLocaleString("en"));
+  return `a ${step === "any" ? "" : "whole "}number from ${low} to ${high}`;
+}
+
+function move({ name, box, range, note }, value) {
+  box.value = range.value = values[name] = value;
+  note.textContent = "";
 }
 
 function markChanges() {
@@ -34,16 +75,23 @@ function markChanges() {
     changed.length === 1 ? `Changed: ${changed[0].name}.` : `${changed.length} parameters changed.`;
 }
 
-/** Call `onChange` whenever a slider takes a new, valid value. */
+/** Call `onChange` whenever a hand moves a slider or types in its box. */
 export function watch(onChange) {
-  for (const { element, name, box, range } of sliders) {
+  for (const { element, name, box, range, note } of sliders) {
+    // On its way to 150, a box has held 1 and 15, and neither was meant.
+    let beforeTyping;
+    for (const event of ["focus", "change"]) {
+      box.addEventListener(event, () => (beforeTyping = values[name]));
+    }
     element.addEventListener("input", ({ target }) => {
-      if (!target.checkValidity()) return;
-      (target === box ? range : box).value = values[name] = target.valueAsNumber;
+      const { valid } = target.validity;
+      const value = valid ? target.valueAsNumber : (beforeTyping ?? values[name]);
+      note.textContent = valid ? "" : `${name} must be ${wanted(box)}, so it stays at ${value}.`;
+      (target === box ? range : box).value = value;
+      if (value !== values[name]) values[name] = edits[name] = unsent[name] = value;
       markChanges();
       onChange();
     });
-    box.addEventListener("change", () => box.reportValidity());
   }
 }
 

@@ -14,17 +14,19 @@ const setText = (element, text) => {
 export function show(run, parameters, model) {
   const marginalized = run.groups.filter(Boolean).length;
   const sizes = { "": run.groups.length, _p: run.groups.length - marginalized, _m: marginalized };
-  const comparing = run.wasModerated || isModerated(parameters);
+  const comparing = run.moderatedFrom !== null;
+  const since = run.moderatedFrom ? ` after tick ${run.moderatedFrom.toLocaleString("en")}` : "";
   document.querySelector(".stage").classList.toggle("comparing", comparing);
   document.querySelector("#unmoderated").hidden = !comparing;
   setText(
     document.querySelector("#moderated-title"),
-    comparing ? "With the moderator" : "The society",
+    comparing ? `With the moderator${since}` : "The society",
   );
   for (const world of comparing ? WORLDS : ["moderated"]) {
     const section = document.getElementById(world);
     const { view, history } = run[world];
-    drawPlane(section.querySelector(".plane"), view, run.groups, parameters, model.outcomes);
+    const rules = view.ending ? view.parameters : parameters;
+    drawPlane(section.querySelector(".plane"), view, run.groups, rules, model.outcomes);
     setText(section.querySelector(".tick"), view.tick.toLocaleString("en"));
     setText(section.querySelector(".ending"), view.ending ?? "");
     for (const cell of section.querySelectorAll("[data-column]")) {
@@ -50,9 +52,6 @@ export function show(run, parameters, model) {
     ]);
   }
 }
-
-export const isModerated = (parameters) =>
-  parameters.acts_removed > 0 || parameters.objections_removed > 0;
 
 function monitorText(column, value, sizes) {
   if (column.startsWith("mean")) return value?.toFixed(1) ?? "–";
