@@ -66,3 +66,17 @@ def test_doubling_commas_carries_any_value(argument, options):
 def test_any_text_is_a_spec_or_an_input_error(text):
     with contextlib.suppress(InputError):
         assert parse_spec(text).name
+
+
+WORDS = st.text("ab,=:/. ", min_size=1).map(str.strip).filter(bool)
+
+
+@given(WORDS, st.dictionaries(st.sampled_from(["name", "label"]), WORDS))
+def test_a_spec_is_written_as_it_is_read(argument, options):
+    spec = Spec("words", argument, options)
+    assert parse_spec(str(spec)) == spec
+
+
+def test_a_written_spec_holds_no_secret():
+    spec = parse_spec("chat:m,url=https://me:hunter2@example.org/v1?key=hunter2,rate=2")
+    assert str(spec) == "chat:m,url=https://example.org/v1,rate=2"

@@ -105,3 +105,35 @@ def test_a_log_of_perspectives_replies_serves_as_it_is(examples, tmp_path):
 def test_a_model_against_itself_gets_a_warning(cli, recorded):
     outcome = cli("transfer", recorded, "--from", "column:a", "--to", "column:A,threshold=0.9")
     assert (outcome.code, "name the same model" in outcome.err) == (0, True)
+
+
+def test_a_samples_weights_give_the_figures_of_the_whole(cli, recorded, tmp_path):
+    """Flags are kept whole and passes thinned, so unweighted figures would be far off."""
+    whole = pl.read_csv(recorded).with_row_index()
+    sample = whole.filter((pl.col("a") >= 0.5) | (pl.col("index") % 5 == 0))
+    sample = sample.with_columns(weight=pl.when(pl.col("a") >= 0.5).then(1).otherwise(5))
+    repeated = sample.select(pl.all().repeat_by("weight").explode()).drop("weight")
+    sides = {"old": "column:a", "new": "column:c"}
+    weighted = fairhearing.transfer(sample, **sides, out=tmp_path / "c.json")
+    expanded, truth = (fairhearing.transfer(rows, **sides) for rows in (repeated, whole))
+
+    assert weighted.weighted and not truth.weighted
+    assert weighted.threshold == expanded.threshold
+    for name in ("cohen_kappa", "agreement", "prevalence", "gwet_ac1", "changed_at_old_threshold"):
+        found, narrow = getattr(weighted, name), getattr(expanded, name)
+        assert found.value == pytest.approx(narrow.value)
+        assert found.high - found.low > narrow.high - narrow.low
+    assert weighted.cohen_kappa.low < truth.cohen_kappa.value < weighted.cohen_kappa.high
+    assert read_calibrations(tmp_path / "c.json")["TOXICITY"].threshold == weighted.threshold
+
+    sample.write_csv(recorded)
+    assert "its weight" in cli("transfer", recorded, "--from", "column:a", "--to", "column:c").out
+
+
+def test_a_calibration_of_format_1_gives_up_its_threshold(tmp_path):
+    new = np.random.default_rng(0).random(500)
+    fitted = fit_calibration(new, new**2, {}, (0.62, 0.62**2))
+    entry = {"new": fitted.new, "old": fitted.old, "identity": {}}
+    (tmp_path / "c.json").write_text(json.dumps({"format": 1, "attributes": {"TOXICITY": entry}}))
+
+    assert read_calibrations(tmp_path / "c.json")["TOXICITY"] == fitted
