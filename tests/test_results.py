@@ -29,7 +29,9 @@ RESULT = Nested(
 def test_what_is_nested_becomes_columns():
     table = RESULT.table("slices")
 
-    assert table.select("value", "words", "moderators.tcc.rate", "moderators.tcc.rate.n").rows() == [
+    assert table.select(
+        "value", "words", "moderators.tcc.rate", "moderators.tcc.rate.n"
+    ).rows() == [
         ("news", "a, b", 0.5, 100),
         ("games", None, None, None),
     ]

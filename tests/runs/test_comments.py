@@ -53,10 +53,10 @@ def test_a_function_gets_each_comments_parent(parent_length, tmp_path):
 
 
 def test_a_sample_keeps_the_parents_that_it_left_out(parent_length, tmp_path):
-    rows = audit(THREAD, tmp_path / "run", parent_length, sample=2).run.read()
+    rows = audit(THREAD, tmp_path / "run", parent_length, sample=3).run.read()
     expected = dict(zip(THREAD["id"], PARENT_LENGTHS, strict=True))
 
-    assert rows["parent"].to_list() == [expected[each] for each in rows["id"]] != [0, 0]
+    assert rows["parent"].to_list() == [expected[each] for each in rows["id"]] != [0] * 3
 
 
 def test_a_run_keeps_ids_or_else_rows(tmp_path):
@@ -81,8 +81,10 @@ def test_a_runs_scores_are_read_and_not_made_again(recorded, tmp_path):
     run = audit(recorded, tmp_path / "run", Lengths(), "column:a").run
     unused = Lengths()
 
-    assert fairhearing.score(run.folder, moderators=unused).rows["lengths"].equals(
-        run.read()["lengths"]
+    assert (
+        fairhearing.score(run.folder, moderators=unused)
+        .rows["lengths"]
+        .equals(run.read()["lengths"])
     )
     assert fairhearing.score(run.folder).rows.equals(run.read())
     drawn = {"sample": 700, "seed": 3}

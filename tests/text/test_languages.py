@@ -22,7 +22,7 @@ def test_a_plain_sentence_is_told_whatever_was_declared(text, language):
     assert guess_language(text) == guess_language(text, "pt-BR") == Guess(language, sure=True)
 
 
-@pytest.mark.parametrize("text", ["you idiot", "lol", "bye", "ok", "kys", "👍", "123", ""])
+@pytest.mark.parametrize("text", ["you idiot", "lol", "bye", "ok", "kys", "Hahahaha", "noooooooooooooo", "👍", "123", ""])
 def test_a_few_words_of_slang_are_never_surely_foreign(text):
     assert languages_of([text]) in ([None], ["en"])
 
@@ -38,7 +38,7 @@ def test_no_text_breaks_the_detector(text):
 
 
 def test_real_comments_are_rarely_mistaken(data):
-    english = pl.read_csv(data / "corpora" / "tcc.csv.gz")["text"].sample(1000, seed=0)
+    english = pl.read_csv(data / "corpora" / "cad.csv.gz")["text"].sample(1000, seed=0)
     foreign = pl.read_csv(data / "languages" / "test.csv.gz").filter(
         pl.col("language") != "hi-Latn"
     )

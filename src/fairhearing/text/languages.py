@@ -38,9 +38,10 @@ _NO_LANGUAGE = "zxx"
 # The identifier takes its 140 languages to be equally likely, and short slang fits a rare one best.
 _ODDS_OF_ENGLISH, _ODDS_OF_RARE, _ODDS_OF_HINT = 2.0, 0.2, 3.0
 # At these odds against English, about 1 in 300 English comments is taken for something else.
-_SURE_ODDS = 8.0
+_SURE_ODDS, _FEWEST_LETTERS = 8.0, 12
 _CHARACTERS_READ = 600
 _NOT_WORDS = re.compile(r"https?://\S+|@\w+|</?\w+>|&#?\w+;|\bURL\b")
+_STRETCHED = re.compile(r"(..?)\1{2,}")
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def guess_language(text: str, hint: str | None = None) -> Guess:
     best = max(odds, key=lambda each: odds[each] * (_ODDS_OF_HINT if each == hinted else 1))
     if best == ENGLISH:
         return Guess(best, sure=english > _ODDS_OF_ENGLISH * rival)
-    return Guess(best, sure=ENGLISH not in odds or rival > _SURE_ODDS * english)
+    telling = letters >= _FEWEST_LETTERS and rival > _SURE_ODDS * english
+    return Guess(best, sure=telling or ENGLISH not in odds)
 
 
 def languages_of(texts: Iterable[str | None]) -> list[str | None]:
@@ -93,6 +95,7 @@ def language_name(code: str) -> str:
 def _words(text: str) -> str:
     """A text's words, each once: "jajaja lol lol lol" holds no more evidence than "jajaja lol"."""
     plain = unicodedata.normalize("NFKC", _NOT_WORDS.sub(" ", text[:_CHARACTERS_READ])).lower()
+    plain = _STRETCHED.sub(r"\1", plain)
     kept = (c if c == "'" or unicodedata.category(c)[0] in "LM" else " " for c in plain)
     return " ".join(dict.fromkeys("".join(kept).split()))
 
