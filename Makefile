@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+LOWEST := $(VENV)-lowest
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test test-slow lint reference
+.PHONY: demo test test-slow test-lowest lint reference
 
 # Audit the example comments. The report is run/report.html.
 demo: $(VENV)/installed
@@ -14,6 +15,14 @@ test: lint
 # The tests that need PyTorch or a chat model.
 test-slow: $(VENV)/installed-dev $(VENV)/installed-torch
 	$(BIN)/pytest -m slow
+
+# The fast tests again, on the lowest version of each dependency that pyproject.toml allows.
+test-lowest: $(VENV)/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra cluster --resolution lowest-direct \
+		--python $(LOWEST) --output-file $(LOWEST)/pins.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/pins.txt --editable ".[dev]"
+	$(LOWEST)/$(notdir $(BIN))/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check

@@ -12,7 +12,7 @@ from fairhearing.cli.app import build_app
 
 PUBLIC_MODULES = ("fairhearing", "fairhearing.guard", "fairhearing.society")
 #: All that a moderator of your own needs; the rest of that package is internal.
-MODERATOR_NAMES = ("Moderator", "Batch", "Scores", "Spec")
+MODERATOR_NAMES = ("Moderator", "Batch", "Scores", "Spec", "Traits")
 
 COMMANDS_OPENING = """# Commands
 
@@ -22,7 +22,7 @@ standard error. Column names match whatever their case.
 | Exit code | Meaning |
 |---|---|
 | 0 | Success |
-| 1 | `guard` blocked, or `probe` found a limit passed |
+| 1 | `guard` blocked, or a check or limit that you asked for failed |
 | 2 | Bad input, with one message that names the cause and the cure |
 | 3 | The work finished, with some scores missing |
 | 130, 141 | Interrupted; the output's reader closed it |
@@ -34,7 +34,7 @@ JSON keys, and the moderation server's routes are the public surface: a program 
 working in every later release. Everything else is internal.
 
 Each function takes a path, a list, or a Polars or pandas frame. Each result is a frozen dataclass
-with `to_dict()`, `table(name)` for one of its lists as a frame, and a notebook display.
+with `to_dict()`, `table(name)` for one of its fields as a flat frame, and a notebook display.
 """
 
 

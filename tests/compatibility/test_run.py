@@ -1,4 +1,4 @@
-"""A run folder and a calibration of format 1. The comments and scores are invented."""
+"""A run folder and a calibration of each format. The comments and scores are invented."""
 
 import shutil
 from pathlib import Path
@@ -24,9 +24,9 @@ class Retired:
         raise AssertionError("a stored score was asked for again")
 
 
-@pytest.fixture
-def stored(tmp_path):
-    return shutil.copytree(STORED / "run-1", tmp_path / "stored")
+@pytest.fixture(params=["run-1", "run-2"])
+def stored(request, tmp_path):
+    return shutil.copytree(STORED / request.param, tmp_path / "stored")
 
 
 def test_a_stored_run_opens_whole(stored):
@@ -52,8 +52,17 @@ def test_a_stored_run_is_audited_again_without_scoring(stored):
     assert result.moderators[0].missing_reasons == {"refused": 1}
 
 
-def test_a_stored_calibration_opens_whole():
-    (calibration,) = read_calibrations(STORED / "calibration-1" / "calibration.json").values()
+def test_a_stored_run_tells_what_its_moderators_are(stored):
+    run = fairhearing.open_run(stored / "run")
+
+    assert [each.traits.reads_text for each in run.moderators] == [True, False]
+    assert run.moderators[1].traits.spec == "column:old"
+    assert next(run.batches()).ids.to_list() == ["01", "03", "04"]
+
+
+@pytest.mark.parametrize("name", ["calibration-1", "calibration-2"])
+def test_a_stored_calibration_opens_whole(name):
+    (calibration,) = read_calibrations(STORED / name / "calibration.json").values()
 
     assert calibration(np.array([0, 0.2, 0.3, 0.4, 1])) == pytest.approx([0, 0.3, 0.7, 0.9, 1])
 

@@ -51,14 +51,21 @@ REQUESTS = {
     "/v1/moderations": {"input": "Hi"},
     "/v1/hearing": {"text": "You idiot", "explain": True},
 }
+#: Keys that are the examples' moderators, groups and labels, where a user has their own.
+NAMED_BY_THE_INPUT = {
+    *("tcc", "cad", "civil"),
+    *("Newcomers", "Regulars", "Volunteers"),
+    *("gaming", "town", "work", "yes", "no"),
+}
 
 
 def keys(value, path):
     """The path of every key in some JSON."""
     if isinstance(value, dict):
         for key, entry in value.items():
-            yield f"{path}.{key}"
-            yield from keys(entry, f"{path}.{key}")
+            inner = f"{path}.{'*' if key in NAMED_BY_THE_INPUT else key}"
+            yield inner
+            yield from keys(entry, inner)
     elif isinstance(value, list):
         for entry in value:
             yield from keys(entry, f"{path}[]")
