@@ -12,8 +12,8 @@ from sklearn.metrics import f1_score
 
 from fairhearing.models.adapter import Adapter
 from fairhearing.models.graph import build_graph
-from fairhearing.models.runner import Runner, softmax
 from fairhearing.models.releases import release_of
+from fairhearing.models.runner import Runner, softmax
 from fairhearing.models.windows import tidy
 from fairhearing.speech.classifier import CLASSES, telling_window
 from tuning.processes import score_each

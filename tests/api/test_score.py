@@ -48,3 +48,10 @@ def test_a_missing_score_exits_3_and_the_input_is_safe(cli, tmp_path):
     assert cli("score", source, "-m", "column:old,name=new", "--out", tmp_path / "o.csv").code == 3
     assert cli("score", source, "-m", "column:old", "--out", source).code == 2
     assert source.read_text() == "text,old\nhello,\nbye,0.2\n"
+
+
+def test_a_spared_comment_says_that_it_quotes_abuse():
+    texts = ['My boss called me a "worthless stupid idiot" today and I cried.', "", "Nice weather."]
+    rows = fairhearing.score(texts, moderators="toxicity,spare=recalls:small").rows
+
+    assert rows["toxicity_quotes_abuse"].to_list() == [True, None, False]

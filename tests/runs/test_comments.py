@@ -7,6 +7,7 @@ import pytest
 import fairhearing
 from fairhearing import InputError
 from fairhearing.moderators import Scores, Traits
+from fairhearing.moderators.pinning import pin_revision
 
 THREAD = pl.DataFrame(
     {
@@ -112,3 +113,19 @@ def test_the_input_is_opened_before_any_model(tmp_path):
     ):
         with pytest.raises(InputError, match=r"absent\.csv"):
             call(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize(
+    ("spec", "pinned"),
+    [
+        ("toxicity:insult,name=rude", True),
+        ("panel,spare=recalls", True),
+        ("toxicity,model=large", False),
+        ("toxicity,revision=2", False),
+        ("toxicity,spare=recalls", False),
+        ("acts", False),
+    ],
+)
+def test_a_model_goes_on_with_the_revision_that_scored_the_run(spec, pinned):
+    used = ["toxicity,model=small,revision=1", "panel:tcc,spare=recalls,revision=1"]
+    assert pin_revision(spec, used) == (f"{spec},revision=1" if pinned else spec)

@@ -22,7 +22,9 @@ def test_a_plain_sentence_is_told_whatever_was_declared(text, language):
     assert guess_language(text) == guess_language(text, "pt-BR") == Guess(language, sure=True)
 
 
-@pytest.mark.parametrize("text", ["you idiot", "lol", "bye", "ok", "kys", "Hahahaha", "noooooooooooooo", "👍", "123", ""])
+@pytest.mark.parametrize(
+    "text", ["you idiot", "lol", "bye", "ok", "kys", "Hahahaha", "noooooooooooooo", "👍", "123", ""]
+)
 def test_a_few_words_of_slang_are_never_surely_foreign(text):
     assert languages_of([text]) in ([None], ["en"])
 

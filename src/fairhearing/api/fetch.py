@@ -10,11 +10,15 @@ from fairhearing import progress
 from fairhearing.errors import InputError
 from fairhearing.models.adapter import read_settings
 from fairhearing.models.hub import BASES, FOLDER_VARIABLE, MINILM_INT8, Base
-from fairhearing.models.tuned import ADAPTERS, cached_graph
+from fairhearing.models.releases import RELEASES
+from fairhearing.models.tuned import cached_graph
 from fairhearing.results import Result
 from fairhearing.storage import claim_folder, whole_file, write_text
 
-MODELS = ("panel", *ADAPTERS)
+# The newest weights of each model. Older ones rest on the same published encoders.
+_NEWEST = {each.model.replace("toxicity:small", "toxicity"): each for each in RELEASES}
+_ADAPTERS = {name: each.file for name, each in _NEWEST.items() if each.is_adapter}
+MODELS = ("panel", *_ADAPTERS)
 
 _MARKER = "fairhearing-models.txt"
 
@@ -46,15 +50,15 @@ def fetch(models: Sequence[str] = (), *, out: str | os.PathLike[str] | None = No
             files += [_fetch_file(base, name, folder) for name in base.hashes]
             advance(1)
     if folder is None:
-        for name in sorted(ADAPTERS.keys() & names):
-            cached_graph(ADAPTERS[name])
+        for name in sorted(_ADAPTERS.keys() & names):
+            cached_graph(_ADAPTERS[name])
     return Fetched(names, files, folder)
 
 
 def _base_of(name: str) -> Base:
     if name not in MODELS:
         raise InputError(f"There is no model {name!r} to fetch. Choose from {', '.join(MODELS)}.")
-    return MINILM_INT8 if name == "panel" else BASES[read_settings(ADAPTERS[name]).base]
+    return MINILM_INT8 if name == "panel" else BASES[read_settings(_ADAPTERS[name]).base]
 
 
 def _fetch_file(base: Base, name: str, folder: Path | None) -> Path:

@@ -12,7 +12,9 @@ from fairhearing.cli.output import finish
 def fetch(
     models: Annotated[
         list[str] | None,
-        Argument(metavar="[MODEL]...", help="panel, acts, acts:small or toxicity; all by default."),
+        Argument(
+            metavar="[MODEL]...", help="As panel, acts:small or toxicity:large; all by default."
+        ),
     ] = None,
     out: Annotated[
         Path | None,

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from fairhearing.models.releases import release_of
 from fairhearing.models.toxicity import ATTRIBUTES
 from fairhearing.moderators.local.panel import describe_member
 from fairhearing.moderators.protocol import Traits
+from fairhearing.moderators.revisions import pinned_options
 from fairhearing.moderators.spec import Spec
 from fairhearing.text.languages import ENGLISH
 
@@ -23,8 +25,6 @@ _KINDS = {
     "toxicity": Traits("The built-in toxicity model.", languages=(ENGLISH,)),
     "words": Traits("A list of banned words."),
 }
-#: The weights of acts:small that those runs used.
-_SMALL_ACTS = "f70dc5a1a1e692f9-2"
 
 
 def attribute_of(identity: Mapping[str, Any]) -> str:
@@ -55,19 +55,19 @@ def traits_from_identity(identity: Mapping[str, Any]) -> Traits:
     """The traits that a run of format 1 did not record. Most kinds' SPECs stay unknown."""
     kind = str(identity.get("kind"))
     traits = _KINDS.get(kind, Traits())
-    options = {"revision": "1"}
+    small_acts = release_of("acts:small", 1).fingerprint
+    options = pinned_options(identity)
     if sparing := identity.get("spare"):
         traits = replace(traits, reads_text=True)
-        options["spare"] = "recalls:small" if sparing[0] == _SMALL_ACTS else "recalls"
+        options["spare"] = "recalls:small" if sparing[0] == small_acts else "recalls"
     match identity:
         case {"kind": "panel", "member": argument}:
             traits = replace(traits, description=describe_member(argument))
         case {"kind": "toxicity", "attribute": attribute}:
             argument = None if attribute == "toxicity" else attribute
         case {"kind": "acts", "model": model}:
-            argument = "small" if model == _SMALL_ACTS else None
+            argument = "small" if model == small_acts else None
         case {"kind": "column", "column": argument, "positive": positive}:
-            del options["revision"]
             options |= {"positive": positive} if positive else {}
         case _:
             return traits

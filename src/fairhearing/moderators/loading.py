@@ -12,7 +12,7 @@ import polars as pl
 from fairhearing.errors import InputError, ModelError, option, suggestion
 from fairhearing.moderators.local.column import ColumnModerator
 from fairhearing.moderators.protocol import Moderator, Traits
-from fairhearing.moderators.scoring import is_remote
+from fairhearing.moderators.revisions import revision_of
 from fairhearing.moderators.spec import Spec, parse_spec
 from fairhearing.tables import Table, check_labels
 from fairhearing.tables.names import fold
@@ -129,7 +129,9 @@ def _spared(source: Spec | Moderator, moderator: Moderator) -> Moderator:
         return moderator
     from fairhearing.moderators.spare import spare_recalls
 
-    return spare_recalls(moderator, threads=source.threads, classifier=_SPARING[spare])
+    return spare_recalls(
+        moderator, threads=source.threads, classifier=_SPARING[spare], revision=revision_of(source)
+    )
 
 
 def _remember(source: Spec, moderator: Moderator) -> None:
@@ -137,9 +139,11 @@ def _remember(source: Spec, moderator: Moderator) -> None:
     traits = getattr(moderator, "traits", Traits())
     if isinstance(traits, Traits):
         spec = parse_spec(traits.spec) if traits.spec else source
-        spec = spec.changed(name=None, threshold=None, spare=source.options.get("spare"))
+        spec = spec.changed(name=None, threshold=None)
+        if "spare" in source.options:
+            spec = spec.changed(spare=source.options["spare"], revision=str(revision_of(source)))
         with suppress(AttributeError):  # Another package's moderator may be frozen.
-            moderator.traits = replace(traits, spec=str(spec), remote=is_remote(moderator))  # type: ignore[attr-defined]
+            moderator.traits = replace(traits, spec=str(spec))  # type: ignore[attr-defined]
 
 
 def _make_names_distinct(built: Sequence[tuple[Spec | Moderator, Moderator]]) -> None:

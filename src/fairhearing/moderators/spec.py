@@ -4,11 +4,8 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from fairhearing.errors import InputError, suggestion
-
-Given = TypeVar("Given")
 
 DEFAULT_THRESHOLD = 0.5
 COMMON_OPTIONS = ("name", "threshold", "spare")
@@ -57,6 +54,8 @@ class Spec:
     def allow(self, *names: str) -> None:
         """Refuse any option other than `names` and those that every kind takes."""
         known = [*COMMON_OPTIONS, *names]
+        if "spare" in self.options and "revision" not in known:
+            known.append("revision")
         for option in self.options:
             if option not in known:
                 raise InputError(
@@ -150,24 +149,3 @@ def _split(text: str) -> list[str]:
         position = comma.end()
     parts[-1] += text[position:]
     return parts
-
-
-def pin_revision(spec: Given, used: Iterable[str]) -> Given | str:
-    """`spec`, at the revision that its model has among the SPECs `used`, unless it names one."""
-    if not isinstance(spec, str):
-        return spec
-    try:
-        wanted = parse_spec(spec)
-    except InputError:  # It may be a stored moderator's name, and otherwise loading will say so.
-        return spec
-    for earlier in map(parse_spec, used):
-        revision = earlier.options.get("revision")
-        if revision and "revision" not in wanted.options and _model(earlier) == _model(wanted):
-            return f"{spec},revision={revision}"
-    return spec
-
-
-def _model(spec: Spec) -> tuple[str, str]:
-    """Which weights a SPEC runs. One model gives every attribute of `toxicity`."""
-    size = spec.options.get("model", "small") if spec.kind == "toxicity" else spec.argument
-    return spec.kind, (size or "").lower()

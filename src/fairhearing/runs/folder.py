@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from fairhearing.errors import InputError
 from fairhearing.moderators import Moderator
-from fairhearing.moderators.spec import pin_revision
+from fairhearing.moderators.pinning import pin_revision
 from fairhearing.runs import shards
 from fairhearing.runs.frames import score_columns
 from fairhearing.runs.manifest import FILE_NAME, Manifest, StoredModerator, identity_key

@@ -29,6 +29,7 @@ def take_in(table: Table, selection: Selection, folder: Path) -> Manifest:
     for index, shard in enumerate(_cut(comments)):
         shards.write_shard(shard, shards.comments_path(folder, index))
         sizes.append(shard.height)
+    tally.update(table.skipped)
     skipped = {reason: count for reason, count in tally.items() if reason}
     if not sizes:
         raise InputError(

@@ -14,7 +14,7 @@ from fairhearing.runs.comments import Comments
 from fairhearing.runs.frames import to_frame
 from fairhearing.runs.scoring import score_batches
 from fairhearing.runs.shards import ROW
-from fairhearing.tables import add_columns, as_text, skip_reasons
+from fairhearing.tables import Table, add_columns, as_text, skip_reasons
 
 _ROWS = 5_000
 
@@ -63,13 +63,18 @@ class ScoredRows:
                 frame = to_frame(scores)
                 self._flagged[moderator.name] += int((frame["score"] >= moderator.threshold).sum())
                 self._missing[moderator.name].update(frame["reason"].drop_nulls())
-                blank = pl.repeat(None, rows.height, dtype=pl.Float64, eager=True)
-                columns[moderator.name] = blank.scatter(kept.arg_true(), frame["score"])
+                columns[moderator.name] = _spread(frame["score"], kept)
+                if (quoting := scores.attributes.get("quotes_abuse")) is not None:
+                    columns[f"{moderator.name}_quotes_abuse"] = _spread(
+                        pl.Series(quoting > 0), kept
+                    )
             yield add_columns(rows.drop(ROW), columns)
 
     def result(self, out: Path | None, rows: pl.DataFrame | None) -> Scoring:
         """The counts, once every row has been yielded."""
-        skipped = {reason: count for reason, count in self._reasons.items() if reason}
+        skipped = Counter({reason: count for reason, count in self._reasons.items() if reason})
+        if isinstance(self._comments.source, Table):
+            skipped += self._comments.source.skipped
         return Scoring(
             self._reasons[None],
             dict(sorted(skipped.items())),
@@ -85,3 +90,8 @@ class ScoredRows:
             reasons = skip_reasons(as_text(rows[self._comments.text_column]))
             batch = self._comments.batch(rows.filter(reasons.is_null()), self._moderators)
             yield (rows, reasons), batch
+
+
+def _spread(values: pl.Series, kept: pl.Series) -> pl.Series:
+    """The comments' values among all the rows, with null for a row that has no comment."""
+    return values.clear(len(kept)).scatter(kept.arg_true(), values)

@@ -7,6 +7,7 @@ from fairhearing.errors import InputError, suggestion
 from fairhearing.models.head_folder import read_head
 from fairhearing.moderators.local.heads import HeadModerator
 from fairhearing.moderators.protocol import Moderator
+from fairhearing.moderators.revisions import revision_of
 from fairhearing.moderators.spec import Spec
 
 #: Each member, and what its corpus taught it to flag.
@@ -19,14 +20,13 @@ MEMBERS = {
     "mhs": "hate speech on YouTube, Reddit and Twitter",
     "edos": "sexism on Reddit and Gab",
 }
-REVISION = "1"
 FOLDER = Path(__file__).parents[2] / "models" / "weights" / "panel"
 
 
 def build(spec: Spec) -> list[Moderator]:
     """panel[:MEMBER]: seven built-in classifiers, each trained on one corpus, or one of them."""
     spec.allow("revision")
-    spec.choice("revision", [REVISION])
+    revision_of(spec)  # Every revision has the same panel, but it must exist.
     if spec.argument is None:
         if "name" in spec.options:
             raise InputError(
@@ -50,7 +50,7 @@ def _member(member: str, name: str, spec: Spec) -> Moderator:
     moderator.traits = replace(
         moderator.traits,
         description=describe_member(member),
-        spec=f"panel:{member},revision={REVISION}",
+        spec=f"panel:{member}",
     )
     return moderator
 
