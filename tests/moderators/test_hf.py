@@ -216,6 +216,11 @@ def test_the_quantized_graph_stands_in_for_an_absent_one(hub, scores_of, caplog)
     assert "runs as model_quantized.onnx" in caplog.text
 
 
+def test_a_mirrors_bare_404_is_an_absent_file(hub, scores_of):
+    hub.faults["model.onnx"] = 404
+    assert scores_of("hf:some/model", ["idiot"]).values[0] == pytest.approx(expit(1))
+
+
 def test_a_cached_model_runs_while_the_hub_is_down(hub):
     before = identity_of("hf:some/model")
     hub.faults = dict.fromkeys(["config.json", "onnx/model.onnx", "model.onnx"], 503)

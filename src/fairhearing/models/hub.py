@@ -103,8 +103,6 @@ def hub_file(repository: str, name: str, revision: str | None = None) -> Path:
     try:
         with _without_retry_notices():
             return Path(hf_hub_download(repository, name, revision=revision))
-    except errors.RemoteEntryNotFoundError as error:
-        raise _AbsentFile(f"{repository} on the Hugging Face hub has no file {name}.") from error
     except (
         errors.RepositoryNotFoundError,
         errors.RevisionNotFoundError,
@@ -115,6 +113,10 @@ def hub_file(repository: str, name: str, revision: str | None = None) -> Path:
             "model's name and revision; a private or gated model needs HF_TOKEN."
         ) from error
     except Exception as error:  # The client passes on those of its transports and of the disk.
+        if _status(error) == 404:
+            raise _AbsentFile(
+                f"The Hugging Face hub has no {name} for {repository}. Check the model's name."
+            ) from error
         elsewhere = (
             "run `fairhearing fetch --out FOLDER` elsewhere, copy the folder here, and set "
             f"{FOLDER_VARIABLE} to it"
@@ -143,14 +145,21 @@ def optional_hub_file(repository: str, name: str, revision: str | None = None) -
         return None
 
 
-def _failure(error: BaseException) -> str:
-    from huggingface_hub import errors
+def _status(error: BaseException | None) -> int | None:
+    """The HTTP status behind an error. The client wraps those that it cannot explain."""
+    from huggingface_hub.errors import HfHubHTTPError
 
-    unreached = isinstance(error, errors.LocalEntryNotFoundError)
-    cause = error.__cause__ if unreached else error
-    if isinstance(cause, errors.HfHubHTTPError):
-        return f"it answered HTTP {cause.response.status_code}"
-    if unreached:
+    if isinstance(error, HfHubHTTPError):
+        return error.response.status_code
+    return None if error is None else _status(error.__cause__)
+
+
+def _failure(error: BaseException) -> str:
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    if status := _status(error):
+        return f"it answered HTTP {status}"
+    if isinstance(error, LocalEntryNotFoundError):
         return "it did not answer, and the file is not cached"
     said = str(error).partition("\n")[0] or type(error).__name__
     return f"the download failed ({said.rstrip('.')})"
