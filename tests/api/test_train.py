@@ -4,7 +4,8 @@ import polars as pl
 import pytest
 
 import fairhearing
-from fairhearing.moderators import load_moderators, score_texts
+from fairhearing.moderators import load_moderators
+from fairhearing.runs import score_comments
 
 # An invented community that removes advertisements, which no panel member knows.
 GOODS = ["watches", "pills", "followers", "coins", "loans", "shoes", "phones", "tickets"]
@@ -30,9 +31,10 @@ def test_the_command_makes_a_moderator_of_the_users_rule(cli, decisions, tmp_pat
     done = cli("train", tmp_path / "in.csv", "--label", "Verdict", "--out", tmp_path / "ours")
     assert done.code == 0
     assert "Macro F1" in done.out
+    assert "Always answering" in done.out and "best built-in model" in " ".join(done.out.split())
     assert "Left out 2 of 66 rows" in done.err
     (ours,) = load_moderators(f"model:{tmp_path / 'ours'}")
-    (scores,) = score_texts([ours], ["Buy cheap hats now", "I lost my hats yesterday"])
+    (scores,) = score_comments([ours], ["Buy cheap hats now", "I lost my hats yesterday"])
     assert scores.values[0] >= ours.threshold > scores.values[1]
 
 
@@ -47,12 +49,59 @@ def test_the_same_seed_gives_the_same_weights_on_any_threads(decisions, tmp_path
     assert results[0].test.auc.value > 0.9
 
 
+def test_the_built_in_model_is_chosen_without_the_test_part(tmp_path):
+    rude = ["You stupid idiot, keep your {}", "Shut up about {}, moron", "Fuck you and your {}"]
+
+    def rows(part, flagged, goods):
+        pairs = [*product(rude, [flagged]), *product(TALK, [not flagged])]
+        return [{"text": f.format(g), "label": y, "part": part} for f, y in pairs for g in goods]
+
+    known = rows("train", True, GOODS[:4]) + rows("dev", True, GOODS[4:6])
+    same, opposite = (
+        fairhearing.train(
+            known + rows("test", flagged, GOODS[6:]),
+            label="label",
+            split="part",
+            out=tmp_path / "m",
+        )
+        for flagged in (True, False)
+    )
+    chosen = {(each.built_in.name, each.built_in.threshold) for each in (same, opposite)}
+    assert len(chosen) == 1
+    assert same.built_in.accuracy.value > 0.9 > 0.1 > opposite.built_in.accuracy.value
+    assert (same.majority.accuracy.value, opposite.majority.accuracy.value) == (8 / 14, 6 / 14)
+
+
+def test_weights_count_in_the_fit_and_in_the_figures(cli, tmp_path):
+    # Adverts are removed twice for each time that they are kept, but the kept weigh ten times more.
+    frames = [*product(ADVERTS, [(1, 1), (1, 1), (0, 10)]), *product(TALK, [(0, 1)])]
+    texts = [(frame.format(goods), *rest) for frame, rest in frames for goods in GOODS]
+    rows = pl.DataFrame(texts, ["text", "label", "Weight"], orient="row")
+    rows.write_csv(tmp_path / "in.csv")
+    done = cli("train", tmp_path / "in.csv", "--label", "label", "--out", tmp_path / "weighted")
+    plain = fairhearing.train(rows.drop("Weight"), label="label", out=tmp_path / "plain")
+
+    assert "counts by its “Weight”" in done.out and plain.weight is None
+    both = load_moderators([f"model:{tmp_path / name}" for name in ("weighted", "plain")])
+    weighted, unweighted = (
+        each.values[0] for each in score_comments(both, ["Buy cheap pills now"])
+    )
+    assert weighted < 0.3 < 0.5 < unweighted
+    part = plain.parts["test"]
+    adverts = part.flagged // 2
+    total = 12 * adverts + part.comments - 3 * adverts
+    assert f"{1 - part.flagged / total:.1%}" in next(
+        line for line in done.out.splitlines() if line.startswith("Always “leave”")
+    )
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"positive": "spam"}, "0 different comments to flag"),
+        ({"positive": "spam"}, "The labels are 'kept', 'removed'"),
         ({"label": "comment"}, "same column"),
         ({"split": "verdict"}, "not train, dev or test"),
+        ({"weight": "verdict"}, "rename the column"),
         ({"epochs": 3}, "belongs to finetune="),
     ],
 )
@@ -75,6 +124,6 @@ def test_a_finetuned_folder_is_a_moderator_too(cli, decisions, tmp_path):
     options = ["--label", "verdict", "--epochs", 3, "--out", tmp_path / "ours", *tuning.split()]
     assert "Each class" in cli("train", tmp_path / "in.csv", *options).out
     moderators = load_moderators(f"model:{tmp_path / 'ours'}")
-    (scores,) = score_texts(moderators, ["Buy cheap hats now", "I lost my hats yesterday"])
+    (scores,) = score_comments(moderators, ["Buy cheap hats now", "I lost my hats yesterday"])
     assert scores.values[0] > scores.values[1]
     assert set(scores.attributes) == {"kept", "removed"}

@@ -194,3 +194,9 @@ def test_each_architecture_is_fine_tuned(corpus, tmp_path, architecture):
     assert tuned.accuracy.low > 2 / 3
     assert absent.accuracy.value is None
     assert "Could not load" in absent.unavailable
+
+
+def test_a_weighted_sample_is_said_to_be_compared_as_it_is(cli, tmp_path):
+    pl.DataFrame(posts()).with_columns(weight=2).write_csv(path := tmp_path / "sample.csv")
+    shown = cli("compare", path, "--model", "ngrams", "--folds", "2").out
+    assert "describe the sample" in " ".join(shown.split())

@@ -10,9 +10,10 @@ from fairhearing.report.pages.compare import comparison_document
 from fairhearing.report.render.html import write_report
 from fairhearing.storage import as_path
 from fairhearing.tables import Source, check_outputs, open_table
+from fairhearing.tables.weights import weight_column
 from fairhearing.training.compare import Comparison, chosen_models, compare_models
 from fairhearing.training.compare_corpus import read_corpus
-from fairhearing.training.compare_models import Tuning
+from fairhearing.training.tuning import Tuning
 
 
 def compare(
@@ -55,6 +56,7 @@ def compare(
     result = compare_models(
         table.name, corpus, chosen, vectors=vector_file, tuning=tuning, seed=seed
     )
+    result = replace(result, unused_weight=weight_column(table.columns))
     if report:
         write_report(comparison_document(result), report, inputs=inputs)
         return replace(result, written=(Path(report),))

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,9 @@ import polars as pl
 from fairhearing.errors import InputError, option
 from fairhearing.models.head_folder import read_head
 from fairhearing.models.manifest import MANIFEST
-from fairhearing.moderators import other_language_share
+from fairhearing.moderators import Traits
 from fairhearing.moderators.labels import is_harmful, is_harmless
-from fairhearing.moderators.languages import WARNING_SHARE
+from fairhearing.moderators.languages import WARNING_SHARE, count_languages, unread_share
 from fairhearing.moderators.local import panel
 from fairhearing.storage import claim_folder
 from fairhearing.tables import (
@@ -22,16 +23,20 @@ from fairhearing.tables import (
     as_binary,
     as_labels,
     as_text,
+    check_labels,
     open_table,
     seeded_keys,
     skip_reasons,
 )
 from fairhearing.tables.reservoir import Reservoir
 from fairhearing.tables.values import NOT_AVAILABLE
+from fairhearing.tables.weights import as_weights, weight_column
+from fairhearing.text.languages import ENGLISH
 from fairhearing.training import finetune as finetuning
 from fairhearing.training.finetune import Finetuned
 from fairhearing.training.splits import as_parts, divide
-from fairhearing.training.trained import Trained, train_head
+from fairhearing.training.trained import Trained, beside_built_in, train_head
+from fairhearing.training.tuning import Tuning
 
 MOST_ROWS = 100_000
 
@@ -47,6 +52,7 @@ def train(
     positive: str | None = None,
     split: str | None = None,
     group: str | None = None,
+    weight: str | None = None,
     from_scratch: bool = False,
     finetune: str | None = None,
     epochs: int | None = None,
@@ -61,27 +67,32 @@ def train(
     """Train a moderator on the column `label`, store it in `out`, and measure it on held-out rows.
 
     `positive` names the labels to flag where they are not yes and no. `split` is a column of
-    train, dev and test; rows that share a value of `group` stay in one part. The model starts from
-    what the panel has learnt, unless `from_scratch`. `finetune` names an encoder to fine-tune
-    instead, on any number of classes, with `epochs`, `batch_size`, `learning_rate` and `folds`.
+    train, dev and test; rows that share a value of `group` stay in one part. `weight` names a
+    column of how many comments each row stands for; one called `weight` is used unasked.
+
+    The model starts from what the panel has learnt, unless `from_scratch`. `finetune` names an
+    encoder to fine-tune instead, on any number of classes, with `epochs`, `batch_size`,
+    `learning_rate` and `folds`.
     """
-    given = {"epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate}
-    schedule: dict[str, Any] = {
-        k: v for k, v in (given | {"folds": folds}).items() if v is not None
-    }
-    if schedule and finetune is None:
-        raise InputError(
-            f"{option(next(iter(schedule)))} belongs to {option('finetune')}. Add that, or leave "
-            "it out."
-        )
+    schedule = {"epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate}
+    given: dict[str, Any] = {name: value for name, value in schedule.items() if value is not None}
+    if finetune is None and (given or folds is not None):
+        stray = option(next(iter(given), "folds"))
+        raise InputError(f"{stray} belongs to {option('finetune')}. Add that, or leave it out.")
     if finetune is not None and (split or from_scratch):
         raise InputError(
-            f"{option('finetune')} takes neither {option('split')} nor {option('from_scratch')}. "
-            "Leave it out."
+            f"{option('finetune')} takes neither {option('split')} nor "
+            f"{option('from_scratch', True)}. Leave it out."
         )
+    tuning = Tuning(**given)
 
     table = open_table(source, encoding=encoding, sheet=sheet)
-    named = {"label": label, "part": split, "group": group}
+    named = {
+        "label": label,
+        "part": split,
+        "group": group,
+        "weight": weight or weight_column(table.columns),
+    }
     columns = {"text": table.text_column(text)}
     columns |= {role: table.column(name) for role, name in named.items() if name}
     if columns["text"] == columns["label"]:
@@ -89,38 +100,38 @@ def train(
             f"The text and the label are the same column. Check {option('text')} and "
             f"{option('label')}."
         )
-    rows = _labelled_rows(table, columns, seed)
+    rows, weight = _labelled_rows(table, columns, seed), columns.get("weight")
+    if weight:
+        weights = as_weights(rows["weight"].alias(weight))
+        rows = rows.with_columns(weight=weights / weights.mean())
     if finetune is None or positive is not None:
         rows = rows.with_columns(label=_flags(rows["label"].alias(columns["label"]), positive))
 
     if finetune is not None:
-        labels = rows["label"].cast(pl.Int8) if positive is not None else rows["label"]
-        return finetuning.finetune(
-            rows["text"].to_list(),
-            labels.cast(pl.String).to_list(),
-            claim_folder(out, MANIFEST),
-            model=finetune,
-            groups=rows["group"].to_list() if group else None,
-            seed=seed,
-            **schedule,
-        )
+        if positive is not None:
+            rows = rows.with_columns(pl.col("label").cast(pl.Int8).cast(pl.String))
+        folds = finetuning.FOLDS if folds is None else folds
+        tuned = finetuning.finetune(rows, Path(out), finetune, tuning, folds=folds, seed=seed)
+        return replace(tuned, weight=weight)
     if split:
         rows = rows.with_columns(part=as_parts(rows["part"].alias(columns["part"])))
-    return _train_head(divide(rows, seed), Path(out), from_scratch, seed, threads)
+    rows = divide(rows, seed)
+    _check_language(rows["text"])
+    start = [] if from_scratch else [read_head(panel.FOLDER / name)[0] for name in panel.MEMBERS]
+    folder = claim_folder(out, MANIFEST)
+    trained = train_head(rows, folder, start=start, weight=weight, seed=seed, threads=threads)
+    return beside_built_in(trained, rows)
 
 
-def _train_head(
-    rows: pl.DataFrame, out: Path, from_scratch: bool, seed: int, threads: int | None
-) -> Trained:
-    if (share := other_language_share(rows["text"]).value) and share >= WARNING_SHARE:
+def _check_language(texts: pl.Series) -> None:
+    share = unread_share(Traits(languages=(ENGLISH,)), count_languages(texts)).value or 0
+    if share >= WARNING_SHARE:
         logger.warning(
             "About %.0f%% of the comments are not in English, which is all that the encoder reads. "
             "%s with a multilingual model may do better.",
             100 * share,
             option("finetune"),
         )
-    start = [] if from_scratch else [read_head(panel.FOLDER / name)[0] for name in panel.MEMBERS]
-    return train_head(rows, claim_folder(out, MANIFEST), start=start, seed=seed, threads=threads)
 
 
 def _labelled_rows(table: Table, columns: dict[str, str], seed: int) -> pl.DataFrame:
@@ -159,4 +170,5 @@ def _flags(labels: pl.Series, positive: str | None) -> pl.Series:
             "Learning to flag: %s. %s chooses other labels.", ", ".join(harmful), option("positive")
         )
         return labels.is_in(harmful)
+    check_labels([labels], positive=positive)
     return as_binary(labels, positive=positive)

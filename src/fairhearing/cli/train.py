@@ -26,6 +26,10 @@ def train(
         str | None,
         Option(metavar="COL", help="Hold out whole groups, such as threads or authors."),
     ] = None,
+    weight: Annotated[
+        str | None,
+        Option(metavar="COL", help="How many comments each row stands for; weight, if present."),
+    ] = None,
     from_scratch: Annotated[
         bool, Option("--from-scratch", help="Borrow nothing from the built-in panel.")
     ] = False,
@@ -68,6 +72,7 @@ def train(
         positive=positive,
         split=split,
         group=group,
+        weight=weight,
         from_scratch=from_scratch,
         finetune=finetune,
         epochs=epochs,

@@ -18,12 +18,12 @@ from fairhearing.training.compare_models import (
     ENCODERS,
     FEATURES,
     Labels,
-    Tuning,
     encoder_predictions,
     simple_predictions,
 )
 from fairhearing.training.compare_vectors import hub_glove, mean_vectors
 from fairhearing.training.folds import Rows
+from fairhearing.training.tuning import Tuning
 
 logger = logging.getLogger(__name__)
 
@@ -60,6 +60,8 @@ class Comparison(Result):
     tuning: Tuning
     baseline: float
     models: list[ComparedModel]
+    #: The column of a sample's weights, which the comparison does not use.
+    unused_weight: str | None = None
     written: tuple[Path, ...] = field(default=(), metadata=UNLISTED)
 
 

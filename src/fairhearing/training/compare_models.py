@@ -1,16 +1,17 @@
 """The models of Gunturi et al.'s table, each giving a label to the texts that it did not see."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from fairhearing import progress
 from fairhearing.training.compare_corpus import Corpus
 from fairhearing.training.compare_vectors import WORD
 from fairhearing.training.folds import Rows
+from fairhearing.training.tuning import Tuning
 
 Labels = NDArray[np.str_]
 
@@ -21,16 +22,6 @@ ENCODERS = {
     "xlnet": ("XLNet", "xlnet/xlnet-base-cased"),
     "roberta": ("RoBERTa", "FacebookAI/roberta-base"),
 }
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """How each encoder is fine-tuned, and how many tokens it reads at a time."""
-
-    epochs: int
-    batch_size: int
-    learning_rate: float
-    window: int
 
 
 def simple_predictions(
@@ -49,18 +40,14 @@ def simple_predictions(
 
 def encoder_predictions(corpus: Corpus, model: str, tuning: Tuning, seed: int) -> Labels:
     """A hub encoder or a folder, fine-tuned afresh for each fold."""
-    from fairhearing.training.finetune import fit_predict
+    from fairhearing.training.finetune import fit, predict
 
+    rows = pl.DataFrame({"text": corpus.texts, "label": corpus.labels.tolist()})
     predicted = np.empty_like(corpus.labels)
     for train, test in corpus.folds:
-        predicted[test] = fit_predict(
-            [corpus.texts[row] for row in train],
-            corpus.labels[train].tolist(),
-            [corpus.texts[row] for row in test],
-            model=model,
-            seed=seed,
-            **asdict(tuning),
-        )
+        tuner = fit(rows[train], model, tuning, seed, f"Fine-tuning {model}")
+        predicted[test] = predict(tuner, rows["text"][test])
+        del tuner  # Two encoders need not fit in memory together.
     return predicted
 
 

@@ -4,7 +4,6 @@ import math
 import random
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,29 +13,14 @@ import transformers
 
 from fairhearing import progress
 from fairhearing.errors import InputError, ModelError
+from fairhearing.models.runner import Floats
 from fairhearing.models.windows import Windows
+from fairhearing.training.tuning import Tuning
 
 _WARM_UP_SHARE = 0.06
-_SHORTEST_WINDOW = 16
 
-
-@dataclass(frozen=True)
-class Schedule:
-    """How to train: AdamW, with the learning rate warming up and then falling to zero."""
-
-    epochs: int
-    batch_size: int
-    learning_rate: float
-    window: int
-    seed: int
-
-    def __post_init__(self) -> None:
-        if self.epochs < 1 or self.batch_size < 1:
-            raise InputError("The number of epochs and the batch size must each be at least 1.")
-        if not 0 < self.learning_rate < 1:
-            raise InputError("The learning rate must lie between 0 and 1, as 2e-5 does.")
-        if self.window < _SHORTEST_WINDOW:
-            raise InputError(f"The window must hold at least {_SHORTEST_WINDOW} tokens.")
+#: A window's token ids, its text's class, and its text's weight.
+_Example = tuple[list[int], int, float]
 
 
 def device() -> str:
@@ -48,59 +32,59 @@ def device() -> str:
 class Tuner:
     """A hub model or a model's folder, with a new head for `classes`."""
 
-    def __init__(self, name: str, classes: Sequence[str], schedule: Schedule) -> None:
+    def __init__(self, name: str, classes: Sequence[str], tuning: Tuning, seed: int) -> None:
         self.classes = list(classes)
-        self._schedule = schedule
-        torch.manual_seed(schedule.seed)
+        self._tuning, self._seed = tuning, seed
+        torch.manual_seed(seed)
         self.tokenizer, self.model = _load(name, self.classes)
         self.model.to(device())
         # RoBERTa keeps two of its positions back, and XLNet gives -1 for having no limit.
         positions = getattr(self.model.config, "max_position_embeddings", -1) - 2
-        limits = (schedule.window, self.tokenizer.model_max_length, positions)
+        limits = (tuning.window, self.tokenizer.model_max_length, positions)
         self.window: int = min(limit for limit in limits if limit > 0)
         with tempfile.TemporaryDirectory() as folder:
             self.tokenizer.backend_tokenizer.save(str(path := Path(folder, "tokenizer.json")))
             self._windows = Windows(path, self.window)
 
-    def fit(self, texts: Sequence[str], labels: Sequence[str], description: str) -> None:
-        """Train on every window of every text, each with its text's label."""
-        schedule = self._schedule
+    def fit(
+        self, texts: Sequence[str], labels: Sequence[str], weights: Floats, description: str
+    ) -> None:
+        """Train on every window of every text, each with its text's label and weight."""
+        tuning = self._tuning
         examples = [
-            (ids, self.classes.index(label))
-            for text, label in zip(texts, labels, strict=True)
+            (ids, self.classes.index(label), float(weight))
+            for text, label, weight in zip(texts, labels, weights / weights.mean(), strict=True)
             for ids in self._windows(text)
         ]
-        steps = schedule.epochs * math.ceil(len(examples) / schedule.batch_size)
-        optimizer = torch.optim.AdamW(self.model.parameters(), schedule.learning_rate, fused=True)
+        steps = tuning.epochs * math.ceil(len(examples) / tuning.batch_size)
+        optimizer = torch.optim.AdamW(self.model.parameters(), tuning.learning_rate, fused=True)
         rate = transformers.get_linear_schedule_with_warmup(
             optimizer, int(steps * _WARM_UP_SHARE), steps
         )
-        chance = random.Random(schedule.seed)
+        chance = random.Random(self._seed)
         self.model.train()
         with progress.track(description, steps) as advance:
-            for _ in range(schedule.epochs):
-                for batch in _batches(examples, schedule.batch_size, chance):
+            for _ in range(tuning.epochs):
+                for batch in _batches(examples, tuning.batch_size, chance):
                     self._step(batch, optimizer)
                     rate.step()
                     advance(1)
         self.model.eval()
 
-    def predict(self, texts: Sequence[str]) -> list[str]:
-        """The likeliest class of each text, averaged over its windows."""
-        predicted = []
+    def probabilities(self, text: str) -> Floats:
+        """One text's probabilities, as [windows x classes]."""
         with torch.no_grad():
-            for text in texts:
-                shares = [self._logits([ids]).softmax(-1).cpu() for ids in self._windows(text)]
-                predicted.append(self.classes[int(np.argmax(torch.cat(shares).mean(0).numpy()))])
-        return predicted
+            logits = torch.cat([self._logits([ids]) for ids in self._windows(text)])
+        return np.asarray(logits.softmax(-1).cpu())
 
-    def _step(self, batch: Sequence[tuple[list[int], int]], optimizer: Any) -> None:
-        windows, targets = zip(*batch, strict=True)
+    def _step(self, batch: Sequence[_Example], optimizer: Any) -> None:
+        windows, targets, weights = zip(*batch, strict=True)
         try:
             logits = self._logits(windows)
-            loss = torch.nn.functional.cross_entropy(
-                logits, torch.tensor(targets, device=logits.device)
+            losses = torch.nn.functional.cross_entropy(
+                logits, torch.tensor(targets, device=logits.device), reduction="none"
             )
+            loss = (losses * torch.tensor(weights, device=logits.device)).mean()
             loss.backward()
         except torch.OutOfMemoryError as error:
             raise InputError("The GPU ran out of memory. Lower the batch size.") from error
@@ -115,9 +99,7 @@ class Tuner:
         return self.model(**padded.to(self.model.device)).logits
 
 
-def _batches(
-    examples: list[tuple[list[int], int]], size: int, chance: random.Random
-) -> list[list[tuple[list[int], int]]]:
+def _batches(examples: list[_Example], size: int, chance: random.Random) -> list[list[_Example]]:
     """Shuffled batches of windows of about one length, which halves the work lost to padding."""
     chance.shuffle(examples)
     batches = []

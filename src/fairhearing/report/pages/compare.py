@@ -56,6 +56,12 @@ def comparison_document(comparison: Comparison) -> Document:
     )
     sections = [Section("Models", blocks), Section("Labels", [by_class], in_terminal=False)]
     findings = list(_findings(ran, comparison.baseline))
+    if comparison.unused_weight:
+        findings.append(
+            f"The rows have a “{comparison.unused_weight}”, and each counts once here. If they are "
+            "a weighted sample, these figures and this ranking describe the sample, and could be "
+            "far from its corpus's. `train` uses the weights."
+        )
     return Document("Comparison of models", subtitle, findings, sections, comparison.written)
 
 
