@@ -137,3 +137,24 @@ def test_rare_and_scattered_answers_give_strict_json_and_a_document():
         result = align(rows, min_raters=1, moderators="column:m", by="stratum", shuffles=9)
         assert json.dumps(result.to_dict(), allow_nan=False)
         assert alignment_document(result).sections
+
+
+def test_figures_and_flat_tables_are_written(ratings, tmp_path):
+    rows = pl.read_csv(ratings, infer_schema=False).with_columns(
+        m=pl.col("text").str.len_chars() / 99
+    )
+    result = align(
+        rows, moderators="column:m", gold="Newcomers", shuffles=9, figures=tmp_path / "f"
+    )
+    assert "Cohen's kappa" in (tmp_path / "f" / "methods.txt").read_text("utf-8")
+    assert list((tmp_path / "f").glob("chart-*.svg"))
+    heights = {
+        "groups": 3,
+        "pairs": 6,
+        "vicarious": 6,
+        "trap_checks": 3,
+        "moderators": 1,
+        "cohesion": 3,
+    }
+    for name, height in heights.items():
+        assert len(pl.read_csv(result.table(name).write_csv().encode())) == height

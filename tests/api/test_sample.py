@@ -79,6 +79,36 @@ def test_align_finds_a_samples_scores_in_the_run(run, key):
     assert align(rows[key, "rude"], item=key, groups="rude", run=run).pairs == expected.pairs
 
 
+def test_align_reads_a_runs_scores_at_another_threshold(run):
+    rows, first = sample(run, size=40).rows, MODERATORS[0]
+    result = align(rows["text", "rude"], groups="rude", run=run, moderators=f"{first},threshold=9")
+    rates = {each.name: each.flag_rate.value for each in result.moderators}
+    assert rates[first] == 0 < rates[MODERATORS[1]]
+
+
+def test_gold_labels_keep_their_weights(run):
+    rows = sample(run, size=40).rows
+    assert align(rows, groups="rude", gold="rude").labels["weight"].equals(rows["weight"])
+
+
+def test_every_comment_behind_a_figure_is_written_with_its_id(cli, tmp_path):
+    scores = [0.9, 0.1, None, 0.8] * 75
+    rows = {"text": [f"post {n}" for n in range(300)], "m": scores, "forum": list("aab") * 100}
+    rows = pl.DataFrame(rows).with_columns(comment_id=pl.format("c{}", pl.int_range(300)))
+    audit(rows, out=(run := tmp_path / "run"), moderators="column:m", recalls=False)
+
+    where = ["--where", "flagged:m", "--where", "in:forum=a"]
+    done = cli("sample", run, *where, "--out", out := tmp_path / "all.csv")
+    assert "100 comments" in done.out
+    written = pl.read_csv(out)
+    assert written.columns[:3] == ["item", "comment_id", "text"]
+    assert written["comment_id"].equals(rows.filter(pl.col("m") > 0.5, forum="a")["comment_id"])
+    assert set(written["weight"]) == {1}
+    assert sample(run, where="in:forum=b").drawn == 100
+    assert sample(run, where="unscored:m").drawn == 75
+    assert sample(run, where="flagged:m", size=10).rows["weight"].to_list() == [15] * 10
+
+
 def test_align_refuses_another_corpus(run):
     with pytest.raises(InputError, match="None of the rated items"):
         align([{"text": "elsewhere", "rude": 1}], groups="rude", run=run)
@@ -91,6 +121,8 @@ def test_align_refuses_another_corpus(run):
         ({"by": "body"}, "over 1,000 cells"),
         ({"by": "nope"}, "no column 'nope'"),
         ({"strata": "all"}, "none, few, half, most"),
+        ({"where": "flagged:nobody"}, "It has"),
+        ({"where": ["votes:0", "votes:1"]}, "No comment of"),
         ({"keywords": "rain"}, "topics="),
     ],
 )
@@ -135,5 +167,7 @@ def test_a_search_can_be_capped(corpus):
 def test_a_search_needs_keywords_that_match():
     with pytest.raises(InputError, match="give keywords="):
         sample(POSTS)
+    with pytest.raises(InputError, match="communities are 'cats', 'hair', 'work'"):
+        sample(POSTS, keywords="articulate", community="wrok")
     with pytest.raises(InputError, match="posts with no keyword: 4"):
         sample(POSTS, keywords="(a+")

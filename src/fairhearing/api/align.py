@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import cast
 
 from fairhearing.analysis.align.alignment import Alignment, Plan, analyse
-from fairhearing.analysis.align.flags import ROLE_PLAY_QUESTION, Asked, ask_moderators
+from fairhearing.analysis.align.flags import Asked, ask_moderators
 from fairhearing.analysis.align.reading.files import read_ratings
 from fairhearing.analysis.align.reading.layout import (
     MIN_RATERS,
@@ -18,8 +18,10 @@ from fairhearing.analysis.align.reading.layout import (
 )
 from fairhearing.analysis.align.verdicts import Method
 from fairhearing.errors import option, require_counts
-from fairhearing.moderators import Moderator, load_moderators
 from fairhearing.moderators.loading import Specs
+from fairhearing.report.pages.align import alignment_document
+from fairhearing.report.render.figures import claim_figures, write_figures
+from fairhearing.report.render.html import write_report
 from fairhearing.runs import open_run
 from fairhearing.tables import Source, check_outputs, write_table
 from fairhearing.tables.ratings import open_ratings
@@ -62,6 +64,7 @@ def align(
     gold: str | None = None,
     labels_out: PathName | None = None,
     report: PathName | None = None,
+    figures: PathName | None = None,
     show_text: bool = True,
     seed: int = 0,
     threads: int | None = None,
@@ -91,12 +94,9 @@ def align(
         others={option("report"): report},
         inputs=[source, raters, items, predictions, *(audit.folder.iterdir() if audit else ())],
     )
-    asked = Asked(
-        audit,
-        _load(moderators, threads),
-        _load(predictors, threads),
-        question or ROLE_PLAY_QUESTION,
-    )
+    if figures:
+        claim_figures(figures)
+    asked = Asked.load(audit, moderators, predictors, question, threads)
     layout = Layout(
         item=item if item is None or isinstance(item, str) else ",".join(item),
         rater=rater,
@@ -123,12 +123,7 @@ def align(
     if labels_out and result.labels is not None:
         write_table(result.labels, labels_out)
     if report:
-        from fairhearing.report.pages.align import alignment_document
-        from fairhearing.report.render.html import write_report
-
         write_report(alignment_document(result), report, show_text=show_text)
-    return replace(result, written=[Path(path) for path in (labels_out, report) if path])
-
-
-def _load(specs: Specs, threads: int | None) -> list[Moderator]:
-    return load_moderators(specs, threads=threads) if specs else []
+    if figures:
+        write_figures(alignment_document(result), figures)
+    return replace(result, written=[Path(path) for path in (labels_out, report, figures) if path])

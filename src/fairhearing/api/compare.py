@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fairhearing.errors import InputError, option
 from fairhearing.report.pages.compare import comparison_document
+from fairhearing.report.render.figures import claim_figures, write_figures
 from fairhearing.report.render.html import write_report
 from fairhearing.storage import as_path
 from fairhearing.tables import Source, check_outputs, open_table
@@ -32,6 +33,7 @@ def compare(
     window: int = 256,
     seed: int = 0,
     report: str | PathLike[str] | None = None,
+    figures: str | PathLike[str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> Comparison:
@@ -50,6 +52,8 @@ def compare(
     table = open_table(source, encoding=encoding, sheet=sheet)
     inputs = (table, vector_file)
     check_outputs(others={option("report"): report}, inputs=inputs)
+    if figures:
+        claim_figures(figures)
     corpus = read_corpus(
         table, text=text, label=label, group=group, folds=folds, sample=sample, seed=seed
     )
@@ -59,5 +63,6 @@ def compare(
     result = replace(result, unused_weight=weight_column(table.columns))
     if report:
         write_report(comparison_document(result), report, inputs=inputs)
-        return replace(result, written=(Path(report),))
-    return result
+    if figures:
+        write_figures(comparison_document(result), figures)
+    return replace(result, written=tuple(Path(path) for path in (report, figures) if path))

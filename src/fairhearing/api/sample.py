@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fairhearing.analysis.align.reading.layout import listed
 from fairhearing.analysis.sample.by_search import sample_search
-from fairhearing.analysis.sample.drawing import STRATA, Sample
+from fairhearing.analysis.sample.drawing import Sample
 from fairhearing.analysis.sample.from_run import sample_run
 from fairhearing.errors import InputError, option, require_counts
 from fairhearing.runs import open_run
@@ -23,6 +23,7 @@ def sample(
     *,
     out: str | PathLike[str] | None = None,
     size: int | None = None,
+    where: str | Sequence[str] = (),
     by: str | Sequence[str] = (),
     strata: str | Sequence[str] = (),
     topics: Topics = (),
@@ -39,13 +40,15 @@ def sample(
 
     From a run folder, `size` comments (200 by default) are drawn evenly over the `strata` (`none`,
     `few`, `half` or `most` of the moderators flagged it), crossed with `topics` and the columns
-    `by`. From a file, the posts that hold one of `keywords` and belong to a `community` are
-    gathered: all of them, unless `size` is given.
+    `by`. With `where`, such as `"flagged:tcc"`, they are the comments behind one of the audit's
+    figures. From a file, they are the posts that hold one of `keywords` and belong to a
+    `community`. Those two gather all that match, unless `size` is given.
 
     The result's `rows`, which `out` also receives, begin with `item`, `text` and a `weight`: the
     number of comments that the row stands for.
     """
     require_counts(size=size)
+    conditions = [where] if isinstance(where, str) else list(where)
     words = listed(keywords)
     if keywords_file:
         lines = map(str.strip, read_text(keywords_file).split("\n"))
@@ -63,18 +66,19 @@ def sample(
             check_table_output(out, inputs=inputs)
         result = sample_run(
             run,
-            size=size or _USUAL_SIZE,
-            strata=[name.lower() for name in listed(strata)] or STRATA,
+            size=size if conditions else size or _USUAL_SIZE,
+            where=conditions,
+            strata=[name.lower() for name in listed(strata)],
             by=listed(by),
             topics={topic.name: topic.matches for topic in parse_topics(topics)},
             seed=seed,
         )
     else:
         table = open_table(source, encoding=encoding, sheet=sheet)
-        if not words or strata or topics:
+        if not words or strata or topics or conditions:
             raise InputError(
-                f"To search {table.name}, give {option('keywords')}. To sample by stratum or "
-                "topic, name the folder that `fairhearing audit` wrote."
+                f"To search {table.name}, give {option('keywords')}. To sample by condition, "
+                "stratum or topic, name the folder that `fairhearing audit` wrote."
             )
         if out:
             check_table_output(out, inputs=[table, keywords_file])

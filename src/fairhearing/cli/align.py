@@ -93,6 +93,7 @@ def align(
         Path | None, Option(metavar="FILE", help="Write those labels, for train, compare or probe.")
     ] = None,
     report: options.Report = None,
+    figures: options.Figures = None,
     no_text: options.NoText = False,
     seed: options.Seed = 0,
     threads: options.Threads = None,
@@ -140,6 +141,7 @@ def align(
         gold=gold,
         labels_out=labels_out,
         report=report,
+        figures=figures,
         show_text=not no_text,
         seed=seed,
         threads=threads,

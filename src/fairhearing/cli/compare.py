@@ -41,6 +41,7 @@ def compare(
     ] = 256,
     seed: options.Seed = 0,
     report: options.Report = None,
+    figures: options.Figures = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     as_json: options.Json = False,
@@ -64,6 +65,7 @@ def compare(
         window=window,
         seed=seed,
         report=report,
+        figures=figures,
         encoding=encoding,
         sheet=sheet,
     )

@@ -16,7 +16,13 @@ def sample(
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the comments drawn.")],
     size: Annotated[
         int | None,
-        Option(min=1, metavar="N", help="How many to draw: 200 of a run, all of a search."),
+        Option(min=1, metavar="N", help="How many to draw: 200, or all that match."),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CONDITION", help="The comments behind a figure, as flagged:tcc. Repeatable."
+        ),
     ] = None,
     by: Annotated[
         list[str] | None, Option(metavar="COL", help="Draw evenly over this column's values.")
@@ -53,6 +59,7 @@ def sample(
         source,
         out=out,
         size=size,
+        where=where or (),
         by=by or (),
         strata=strata,
         topics=topic or (),

@@ -109,6 +109,7 @@ def test_a_chat_model_answers_as_each_group_about_the_other(chat_server, cli, tm
     assert (about_dogs["bias"]["value"], about_dogs["with_people"]) == (-0.25, None)
     assert len(result["vicarious"]) == len(result["moderators"]) == 1
     assert "These are a model's answers" in cli(*command).out
+    assert len(asked) == 8, "answers that were paid for are kept"
 
 
 def test_only_a_chat_model_can_predict():

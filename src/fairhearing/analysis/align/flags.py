@@ -1,20 +1,23 @@
 """What moderators say about the rated items: scored now, read from a run, or asked in a role."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
 import polars as pl
 
-from fairhearing import progress
-from fairhearing.analysis.align.ratings import Floats, Indexes, Items, Ratings
+from fairhearing.analysis.align.ratings import Indexes, Items, Ratings
 from fairhearing.analysis.align.reading.joins import as_ids
 from fairhearing.analysis.align.verdicts import MAJORITY, NO_VERDICT, Codes
 from fairhearing.errors import InputError, option
-from fairhearing.moderators import Batch, Moderator, announce_calls, score_batch
-from fairhearing.runs import Run
+from fairhearing.moderators import Batch, Moderator, load_moderators, traits_of
+from fairhearing.moderators.languages import warn_of_unread
+from fairhearing.moderators.loading import Specs, as_specs
+from fairhearing.runs import Run, score_comments
+from fairhearing.runs.replay import Replay, replaying
+from fairhearing.runs.shards import ROW
 from fairhearing.tables import skip_reasons
 from fairhearing.tables.names import fold
 
@@ -25,18 +28,40 @@ ROLE_PLAY_QUESTION = (
     "group would react to the comment: {about}. Would most of them find it offensive?"
 )
 
-_ITEMS_A_BATCH = 64
-_ITEMS_A_BATCH_OF_COLUMNS = 50_000
-
 
 @dataclass(frozen=True)
 class Asked:
-    """Whom to compare with the raters: a run's moderators, others, and chat models in a role."""
+    """Whom to set beside the raters: moderators, a run's among them, and chat models in a role."""
 
     run: Run | None
     moderators: Sequence[Moderator]
     predictors: Sequence[Moderator]
     question: str
+
+    @classmethod
+    def load(
+        cls,
+        run: Run | None,
+        moderators: Specs,
+        predictors: Specs,
+        question: str | None,
+        threads: int | None,
+    ) -> "Asked":
+        """Load what the SPECs name. A moderator whose scores the run holds is only read."""
+
+        def loaded(specs: Specs) -> list[Moderator]:
+            return load_moderators(specs, threads=threads) if specs else []
+
+        named = (
+            replaying(run, as_specs(moderators), threads)
+            if run and moderators
+            else loaded(moderators)
+        )
+        again = {each.name for each in named if isinstance(each, Replay)}
+        stored = (
+            [Replay(run, each) for each in run.moderators if each.name not in again] if run else []
+        )
+        return cls(run, [*stored, *named], loaded(predictors), question or ROLE_PLAY_QUESTION)
 
     @property
     def columns(self) -> list[str]:
@@ -53,127 +78,90 @@ class Flags:
     missing: int
 
 
-@dataclass(frozen=True)
-class _Flags:
-    verdicts: Mapping[str, Codes] = field(default_factory=dict)
-    missing: int = 0
-
-
 def ask_moderators(ratings: Ratings, asked: Asked) -> Flags:
     """Look the items up in the run, score them with the moderators, and ask the predictors."""
-    run, moderators, predictors = asked.run, asked.moderators, asked.predictors
-    if (moderators or run or predictors) and not ratings.binary:
+    if (asked.moderators or asked.predictors) and not ratings.binary:
         raise InputError(
             f"A moderator says yes or no, and the raters chose among {', '.join(ratings.classes)}. "
             f"Name the answers that count as yes with {option('positive')}."
         )
-    names = [*(run.thresholds if run else ()), *(moderator.name for moderator in moderators)]
+    names = [moderator.name for moderator in asked.moderators]
     for name in names:
         if [*names, *ratings.own, MAJORITY].count(name) > 1:
             raise InputError(
-                f"Two judges are named {name!r}. Rename the moderator: add ,name=NAME to its SPEC."
+                f"The name {name!r} is taken twice. Rename the moderator: add ,name=NAME to its "
+                "SPEC."
             )
-    players = _role_players(predictors, list(ratings.own), asked.question)
-    stored = _read_run(run, ratings.items) if run else _Flags()
-    scored = _score_items([*moderators, *players.values()], ratings.items)
-    return Flags(
-        {**stored.verdicts, **{m.name: scored.verdicts[m.name] for m in moderators}},
-        {key: scored.verdicts[player.name] for key, player in players.items()},
-        stored.missing + scored.missing,
-    )
-
-
-def _score_items(moderators: Sequence[Moderator], items: Items) -> _Flags:
-    """Score the items. One with no text still has its recorded scores."""
-    recorded = [moderator for moderator in moderators if _reads_no_text(moderator)]
-    readers = [moderator for moderator in moderators if not _reads_no_text(moderator)]
-    if not moderators:
-        return _Flags()
-    readable = skip_reasons(items.texts).is_null().to_numpy()
-    if readers and not readable.any():
-        raise InputError(
-            f"The moderator {readers[0].name!r} needs the items' text. Name its column with "
-            f"{option('text')}, or join a file that has it with {option('items')}."
-        )
-    verdicts: dict[str, Codes] = {}
-    missing = 0
-    for members, rows, size in (
-        (recorded, np.arange(len(items)), _ITEMS_A_BATCH_OF_COLUMNS),
-        (readers, np.flatnonzero(readable), _ITEMS_A_BATCH),
+    players = _role_players(asked.predictors, list(ratings.own), asked.question)
+    flags, missing = {}, 0
+    ledger = asked.run.ledger if asked.run else None
+    for members, places, batch in _batches(
+        [*asked.moderators, *players.values()], ratings.items, asked.run
     ):
-        if not members:
-            continue
-        parts = [rows[start : start + size] for start in range(0, len(rows), size)]
-        announce_calls(members, (_batch(items, part) for part in parts))
-        scores = np.full((len(members), len(items)), np.nan)
-        with progress.track("Scoring", len(rows)) as advance:
-            for part in parts:
-                scores[:, part] = [got.values for got in score_batch(members, _batch(items, part))]
-                advance(len(part))
-        missing += int(np.isnan(scores[:, rows]).sum())
-        verdicts |= {
-            m.name: _flags(row, m.threshold) for m, row in zip(members, scores, strict=True)
-        }
-    return _Flags({moderator.name: verdicts[moderator.name] for moderator in moderators}, missing)
+        for moderator, scores in zip(
+            members, score_comments(members, batch, ledger=ledger), strict=True
+        ):
+            unscored = np.isnan(scores.values)
+            flags[moderator.name] = np.full(len(ratings.items), NO_VERDICT, np.int8)
+            flags[moderator.name][places] = np.where(
+                unscored, NO_VERDICT, scores.values >= moderator.threshold
+            )
+            missing += int(unscored.sum())
+    role_play = {key: flags[player.name] for key, player in players.items()}
+    return Flags({name: flags[name] for name in names}, role_play, missing)
 
 
-def _reads_no_text(moderator: Moderator) -> bool:
-    return moderator.identity.get("kind") == "column" and "spare" not in moderator.identity
+def _batches(
+    moderators: Sequence[Moderator], items: Items, run: Run | None
+) -> Iterator[tuple[list[Moderator], Indexes, Batch]]:
+    """Each sort of moderator, with the items that it can score. A recorded score needs no text."""
+    texts = items.texts.fill_null("")
+    stored: list[Moderator] = [each for each in moderators if isinstance(each, Replay)]
+    if run and stored:
+        rows = _rows_in(run, items)
+        places = np.argsort(rows, kind="stable")[(rows < 0).sum() :]
+        yield stored, places, Batch(texts.gather(places), pl.DataFrame({ROW: rows[places]}))
+    others = [each for each in moderators if not isinstance(each, Replay)]
+    if recorded := [each for each in others if not traits_of(each).reads_text]:
+        yield recorded, np.arange(len(items)), Batch(texts, items.columns)
+    if readers := [each for each in others if traits_of(each).reads_text]:
+        places = np.flatnonzero(skip_reasons(texts).is_null().to_numpy())
+        if not len(places):
+            raise InputError(
+                f"The moderator {readers[0].name!r} needs the items' text. Name its column with "
+                f"{option('text')}, or join a file that has it with {option('items')}."
+            )
+        warn_of_unread(readers, texts.gather(places))
+        columns = items.columns[places] if items.columns.width else items.columns
+        yield readers, places, Batch(texts.gather(places), columns)
 
 
-def _batch(items: Items, rows: Indexes) -> Batch:
-    columns = items.columns[rows] if items.columns.width else items.columns
-    return Batch(items.texts.gather(rows).fill_null(""), columns)
-
-
-def _flags(scores: Floats, threshold: float) -> Codes:
-    return np.where(np.isnan(scores), NO_VERDICT, scores >= threshold).astype(np.int8)
-
-
-def _read_run(run: Run, items: Items) -> _Flags:
-    """Find each item among a run's comments: by its text or, where it has none, by its id."""
+def _rows_in(run: Run, items: Items) -> Indexes:
+    """Each item's row in the run's input, or -1: by its text or, where it has none, by its id."""
     texts = items.texts.str.strip_chars().replace("", None)
     ids = items.ids.set(texts.is_not_null(), None)
-    run_id = next(
-        (
-            name
-            for name in run.columns
-            if fold(name) == fold(items.id_column.removeprefix("Input."))
-        ),
-        None,
-    )
-    scores = np.full((len(items), len(run.moderators)), np.nan)
-    found = np.zeros(len(items), dtype=bool)
+    id_name = fold(items.id_column.removeprefix("Input."))
+    id_column = next((name for name in run.columns if fold(name) == id_name), None)
+    rows = pl.repeat(None, len(items), dtype=pl.Int64, eager=True)
     for shard in run.batches():
         keys = [(texts, shard.texts.str.strip_chars())]
-        if ids.count() and run_id:
-            keys.append((ids, as_ids(shard.select([run_id]).to_series())))
-        elif (
-            ids.count() and fold(items.id_column.removeprefix("Input.")) == "item"
-        ):  # as `sample` numbers them
+        if ids.count() and id_column:
+            keys.append((ids, as_ids(shard.select([id_column]).to_series())))
+        elif ids.count() and id_name == "item":  # As `sample` numbers them.
             keys.append((ids, as_ids(pl.Series(shard.row_numbers + 1))))
         for wanted, held in keys:
             first = held.is_first_distinct() & held.is_not_null()
-            rows = wanted.replace_strict(held.filter(first), first.arg_true(), default=None)
-            new = rows.is_not_null().to_numpy() & ~found
-            if new.any():
-                scores[new] = shard.scores[rows.filter(new)].to_numpy()
-                found |= new
-    if not found.any():
+            numbers = pl.Series(shard.row_numbers).filter(first)
+            rows = rows.fill_null(wanted.replace_strict(held.filter(first), numbers, default=None))
+    if not rows.count():
         raise InputError(
             f"None of the rated items is among the comments of {run.folder}. They are matched by "
             f"their text (see {option('text')} and {option('items')}), or by an id column that "
             "both have."
         )
-    if not found.all():
-        logger.warning(
-            "Items that %s lacks, and so has no verdict on: %d.", run.folder, (~found).sum()
-        )
-    verdicts = {
-        moderator.name: _flags(column, moderator.threshold)
-        for moderator, column in zip(run.moderators, scores.T, strict=True)
-    }
-    return _Flags(verdicts, int(np.isnan(scores[found]).sum()))
+    if absent := rows.null_count():
+        logger.warning("Items that %s lacks, and so has no verdict on: %d.", run.folder, absent)
+    return rows.fill_null(-1).to_numpy()
 
 
 def _role_players(

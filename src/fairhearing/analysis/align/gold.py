@@ -94,6 +94,8 @@ def gold_labels(group: str, verdicts: Verdicts, items: Items) -> pl.DataFrame:
         "other_ratings": pl.Series(others.sum(axis=0)).cast(pl.Int64),
         "other_agreement": support(others),
     } | {f"label_{name}": spelt(v.verdict) for name, v in verdicts.own.items() if name != group}
+    if items.weights is not None:
+        columns["weight"] = pl.Series(items.weights)
     rows = add_columns(items.columns, columns) if items.columns.width else pl.DataFrame(columns)
     ordered = rows[[*columns, *rows.columns[: items.columns.width]]]
     return ordered.filter(gold.verdict != NO_VERDICT)

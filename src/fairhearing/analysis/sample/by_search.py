@@ -1,5 +1,6 @@
 """Candidate posts from a dump, by search terms and community."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -8,12 +9,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fairhearing import progress
-from fairhearing.analysis.sample.drawing import Matcher, Sample, draw, matched, pick_rows
+from fairhearing.analysis.sample.drawing import Matcher, Sample, draw, led_by, matched, pick_rows
 from fairhearing.errors import InputError, option
-from fairhearing.tables import Table, add_columns, as_text, skip_reasons
+from fairhearing.tables import Table, as_text, skip_reasons
 from fairhearing.tables.names import fold, quoted
 
 _COMMUNITY_NAMES = ("subreddit", "community", "channel", "forum")
+
+logger = logging.getLogger(__name__)
 
 
 def sample_search(
@@ -34,16 +37,18 @@ def sample_search(
     place = _community_column(table, community_column) if communities else None
     wanted = _community_names(pl.Series(communities, dtype=pl.String)).to_list()
     left_out: Counter[str] = Counter()
+    seen: set[str] = set()
     hits = Counter(dict.fromkeys(keywords, 0))
 
     def cells() -> Iterator[tuple[NDArray[np.int64], pl.DataFrame]]:
         for row_numbers, rows in _numbered(table, [text, *columns, *filter(None, [place])]):
             texts = as_text(rows[text])
             keep = pl.repeat(True, rows.height, eager=True)
+            if place:
+                homes = _community_names(rows[place])
+                seen.update(homes.drop_nulls().unique())
             tests = {
-                "posts in other communities": _community_names(rows[place]).is_in(wanted)
-                if place
-                else keep,
+                "posts in other communities": homes.is_in(wanted) if place else keep,
                 "empty, removed or deleted posts": skip_reasons(texts).is_null(),
                 "posts with no keyword": any_keyword(texts),
             }
@@ -58,6 +63,13 @@ def sample_search(
     drawn = draw(cells(), size, seed)
     if drawn is None and not left_out.total():
         raise InputError(f"{table.name} has a header but no posts. Export it again.")
+    if wanted and not seen.intersection(wanted):
+        raise InputError(
+            f"No post of {table.name} is in {quoted(wanted)}. Its communities are "
+            f"{quoted(sorted(seen))}."
+        )
+    if absent := [name for name in wanted if name not in seen]:
+        logger.warning("No post of %s is in %s.", table.name, quoted(absent))
     if drawn is None:
         reasons = "; ".join(f"{reason}: {number:,}" for reason, number in (+left_out).items())
         raise InputError(
@@ -73,8 +85,6 @@ def sample_search(
         "keywords": matched(texts, keywords, "|"),
         "weight": pl.Series(drawn.weights),
     }
-    rest = [column for column in rows if column.name != text]
-    rows = add_columns(pl.DataFrame(rest), leading) if rest else pl.DataFrame(leading)
     return Sample(
         source=table.name,
         seed=seed,
@@ -83,7 +93,7 @@ def sample_search(
         cells=drawn.cells,
         keywords=dict(hits),
         left_out=dict(+left_out),
-        rows=rows[rows.columns[len(rest) :] + rows.columns[: len(rest)]],
+        rows=led_by(leading, [column for column in rows if column.name != text]),
     )
 
 

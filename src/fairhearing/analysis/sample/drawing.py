@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fairhearing.errors import InputError, option
 from fairhearing.results import UNLISTED, Result
-from fairhearing.tables import seeded_keys
+from fairhearing.tables import add_columns, seeded_keys
 from fairhearing.tables.categories import Categories
 
 MAX_CELLS = 1000
@@ -46,6 +46,8 @@ class Sample(Result):
     keywords: Mapping[str, int]
     left_out: Mapping[str, int]
     rows: pl.DataFrame = field(metadata=UNLISTED, repr=False)
+    #: The conditions that every comment meets.
+    where: Sequence[str] = ()
     written: Sequence[Path] = field(default=(), metadata=UNLISTED)
 
 
@@ -157,6 +159,12 @@ def pick_rows(
             # Arrow's string views would keep the whole batch alive for the sake of a few rows.
             parts.append(pl.read_ipc(read().filter(here).write_ipc(None).getvalue()))
     return pl.concat(parts, how="diagonal")[np.searchsorted(ordered, wanted)]
+
+
+def led_by(leading: Mapping[str, pl.Series], rest: Sequence[pl.Series]) -> pl.DataFrame:
+    """A sample's own columns, then the rest, of which any with a taken name is renamed."""
+    rows = add_columns(pl.DataFrame(rest), leading) if rest else pl.DataFrame(leading)
+    return rows[rows.columns[len(rest) :] + rows.columns[: len(rest)]]
 
 
 def matched(texts: pl.Series, matchers: Mapping[str, Matcher], separator: str) -> pl.Series:

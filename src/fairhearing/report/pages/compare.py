@@ -62,7 +62,26 @@ def comparison_document(comparison: Comparison) -> Document:
             "a weighted sample, these figures and this ranking describe the sample, and could be "
             "far from its corpus's. `train` uses the weights."
         )
-    return Document("Comparison of models", subtitle, findings, sections, comparison.written)
+    return Document(
+        "Comparison of models",
+        subtitle,
+        findings,
+        sections,
+        comparison.written,
+        _methods(comparison),
+    )
+
+
+def _methods(comparison: Comparison) -> str:
+    tuning = comparison.tuning
+    return (
+        f"We cross-validated each model on {count(comparison.texts, 'text')} in {comparison.folds} "
+        f"stratified folds (seed {comparison.seed}), keeping related texts in one fold. Any "
+        f"encoder was fine-tuned for {count(tuning.epochs, 'epoch')} with AdamW at "
+        f"{tuning.learning_rate:g}, in batches of {tuning.batch_size} windows of up to "
+        f"{tuning.window} tokens. Precision, recall and F1 are means over the classes, and the 95% "
+        "intervals resample whole groups of texts."
+    )
 
 
 def _findings(ran: list[ComparedModel], baseline: float) -> Iterator[str]:

@@ -2,17 +2,20 @@
 
 from fairhearing.analysis.sample.drawing import Sample
 from fairhearing.report.document import Block, Cell, Document, Figure, Grid, Note, Section
-from fairhearing.report.wording import count
+from fairhearing.report.wording import count, listing
 
 _STRATA = (
     "A stratum says how many moderators flagged a comment: none, few (under a third), about half, "
     "or most (three quarters or more). Strata are drawn evenly, so a rate in the sample is not a "
-    "rate in the corpus until it is weighted, as align does."
+    "rate in the corpus until it is weighted, as audit, align and train do."
 )
 
 
 def sample_document(sample: Sample) -> Document:
     """The size and weight of each cell of a sample."""
+    if sample.where and sample.drawn == sample.comments:
+        found = f"All that meet {listing(sample.where)}: {count(sample.drawn, 'comment')}."
+        return Document(f"Comments of {sample.source}", findings=[found], written=sample.written)
     blocks: list[Block] = []
     if len(sample.cells) > 1 or not sample.keywords:
         rows: list[list[Cell]] = [
@@ -30,6 +33,7 @@ def sample_document(sample: Sample) -> Document:
     else:
         blocks.append(Note(_STRATA))
     pool = count(sample.comments, "matching post" if sample.keywords else "comment")
+    pool += f" that meet {listing(sample.where)}" if sample.where else ""
     return Document(
         title=f"A sample of {sample.source}",
         findings=[

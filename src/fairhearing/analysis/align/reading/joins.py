@@ -146,11 +146,11 @@ def _text_column(
 
 
 def _weight_column(sources: Sequence[RatingsFile]) -> tuple[RatingsFile, str] | None:
-    """A column named `weight` counts only beside `stratum`, as `sample` writes them."""
+    """A column named `weight` counts only beside `stratum` or `keywords`, as in a sample."""
     for file in sources:
         for prefix in ("", "Input."):
             column = first_column(file, f"{prefix}weight")
-            if column and first_column(file, f"{prefix}stratum"):
+            if column and first_column(file, f"{prefix}stratum", f"{prefix}keywords"):
                 return file, column
     return None
 

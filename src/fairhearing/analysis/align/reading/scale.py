@@ -10,7 +10,7 @@ import polars as pl
 from fairhearing.analysis.align.reading.layout import Layout
 from fairhearing.errors import InputError, option
 from fairhearing.tables import as_binary, as_classes, as_labels, as_numbers, as_text, check_labels
-from fairhearing.tables.values import NOT_AVAILABLE
+from fairhearing.tables.values import NOT_AVAILABLE, label_of
 
 logger = logging.getLogger(__name__)
 
@@ -119,12 +119,14 @@ def _as_classes(columns: Sequence[pl.Series]) -> tuple[tuple[str, ...], list[pl.
             f"{option('positive')}."
         )
     scale, codes = as_classes(columns)
+    first = {label_of(answer): answer for answer in _distinct(columns).reverse()}
+    classes = tuple(first.get(label_of(label), label) for label in scale.labels)
     logger.info(
         "Reading the answers as unordered classes: %s. %s turns them into yes and no.",
-        ", ".join(scale.labels),
+        ", ".join(classes),
         option("positive"),
     )
-    return tuple(scale.labels), codes
+    return classes, codes
 
 
 def _refuse_ambiguous_minus_one(labels: Sequence[pl.Series], column: pl.Series) -> None:

@@ -20,10 +20,8 @@ from fairhearing.report.document import (
 )
 from fairhearing.report.pages.align import cohesion, moderators, people
 from fairhearing.report.pages.align.findings import key_findings
-from fairhearing.report.text import shorten
 from fairhearing.report.wording import coefficient, count, listing
 
-_EXCERPT_LENGTH = 600
 _READING = (
     "A group's verdict on an item is {verdict}. One rating is enough, and a tie is no verdict.",
     "Kappa is agreement beyond chance: 0 is what guessing would give, and 1 is perfect. When one "
@@ -57,6 +55,17 @@ def alignment_document(alignment: Alignment) -> Document:
         findings=key_findings(alignment),
         sections=[section for section in sections if section.blocks],
         written=alignment.written,
+        methods=_methods(alignment, listing(sizes)),
+    )
+
+
+def _methods(alignment: Alignment, sizes: str) -> str:
+    verdict = f" A group's verdict on an item was {_VERDICTS[alignment.method]}; a tie was none."
+    return (
+        f"The ratings covered {sizes}.{verdict if alignment.raters else ''} Agreement between "
+        "verdicts is Cohen's kappa, beside raw agreement, prevalence and Gwet's AC1. The 95% "
+        "intervals resample items and not raters: Wilson's for shares, and a Bayesian bootstrap "
+        "for coefficients."
     )
 
 
@@ -140,9 +149,7 @@ def _excerpt(example: DisputedItem) -> Excerpt:
         for name, verdict in example.moderators.items()
         if verdict == "yes"
     ]
-    return Excerpt(
-        shorten(example.text or f"Item {example.item}, with no text", _EXCERPT_LENGTH), tags
-    )
+    return Excerpt(example.text or "(no text)", tags, source=f"item {example.item}")
 
 
 def _reading(alignment: Alignment) -> Bullets:
