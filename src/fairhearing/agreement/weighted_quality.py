@@ -62,5 +62,5 @@ def _mean(figures: Sequence[Estimate], n: int) -> Estimate:
     ends = [(each.value, each.low, each.high) for each in figures if each.value is not None]
     if len(ends) < 2:
         return Estimate.undefined("the items hold fewer than two classes", n)
-    value, low, high = np.mean(ends, axis=0).tolist()
+    value, low, high = np.array(ends).mean(axis=0).tolist()
     return Estimate(value, low, high, n)
