@@ -6,7 +6,6 @@ from typing import Any
 
 from fairhearing.models.releases import release_of
 from fairhearing.models.toxicity import ATTRIBUTES
-from fairhearing.moderators.local.panel import describe_member
 from fairhearing.moderators.protocol import Traits
 from fairhearing.moderators.revisions import pinned_options
 from fairhearing.moderators.spec import Spec
@@ -62,6 +61,8 @@ def traits_from_identity(identity: Mapping[str, Any]) -> Traits:
         options["spare"] = "recalls:small" if sparing[0] == small_acts else "recalls"
     match identity:
         case {"kind": "panel", "member": argument}:
+            from fairhearing.moderators.local.panel import describe_member
+
             traits = replace(traits, description=describe_member(argument))
         case {"kind": "toxicity", "attribute": attribute}:
             argument = None if attribute == "toxicity" else attribute
