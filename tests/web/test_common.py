@@ -1,7 +1,10 @@
+import asyncio
 import signal
 import socket
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -77,3 +80,40 @@ def test_it_prints_its_address_logs_no_request_and_stops_quietly():
             server.send_signal(signal.SIGINT)
         assert server.communicate() == ("", "")
     assert server.returncode == 0
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"",
+        b"POST /length HT",
+        b"POST /length HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nx",
+    ],
+    ids=["nothing", "head", "body"],
+)
+def test_a_request_that_stalls_is_closed_without_a_word(client, monkeypatch, caplog, sent):
+    monkeypatch.setattr("fairhearing.web.common._SECONDS_TO_SEND_A_REQUEST", 0.1)
+    with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=60) as connection:
+        connection.sendall(sent)
+        assert connection.recv(1) == b""
+    monkeypatch.undo()
+
+    assert client.post("/length").status_code == 200
+    assert not caplog.records
+
+
+def test_a_request_that_outlasts_the_shutdown_gets_a_503(monkeypatch, caplog):
+    monkeypatch.setattr("fairhearing.web.common._SHUTDOWN_SECONDS", 0.1)
+    app, begun = new_app(max_body=1), threading.Event()
+
+    @app.get("/")
+    async def forever():
+        begun.set()
+        await asyncio.Event().wait()
+
+    with ThreadPoolExecutor(1) as pool, background_server(app) as address:
+        reply = pool.submit(httpx.get, address, timeout=60)
+        begun.wait()
+
+    assert reply.result().status_code == 503
+    assert not any(record.exc_info for record in caplog.records)

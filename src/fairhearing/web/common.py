@@ -1,5 +1,6 @@
 """What the three servers share: a guarded application, its pages, and the way it is run."""
 
+import asyncio
 import contextlib
 import errno
 import ipaddress
@@ -17,11 +18,13 @@ from fastapi import FastAPI
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import ClientDisconnect
 from starlette.responses import PlainTextResponse, Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +43,7 @@ _BACKLOG = 2048
 _SHUTDOWN_SECONDS = 5
 # Google's client fails, with no retry, on a connection that the server has closed as idle.
 _IDLE_SECONDS = 3600
+_SECONDS_TO_SEND_A_REQUEST = 20
 
 
 def new_app(*, max_body: int, package: str | None = None, **options: Any) -> FastAPI:
@@ -127,10 +131,12 @@ def _listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(
-                f"Port {port} is in use. Choose another with --port, or 0 for any free port."
+                f"Port {port} is in use. Choose another with {option('port')}, or 0 for any free "
+                "port."
             ) from error
         raise InputError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port."
+            f"Cannot listen on {host}, port {port}: {error.strerror}. "
+            f"Check {option('host')} and {option('port')}."
         ) from error
     # asyncio leaves Nagle's algorithm on for a socket that it is handed: 40 ms on each reply.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -144,7 +150,8 @@ def _server(app: ASGIApp, listener: socket.socket, also_known_as: Sequence[str])
     else:
         logger.warning("Other machines can reach this server, over plain HTTP.")
     config = uvicorn.Config(
-        app,
+        _QuietEnd(app),
+        http=_Connection,
         access_log=False,  # An address can hold an API key or a participant's id.
         log_config=None,
         log_level="warning",
@@ -164,6 +171,56 @@ def _host_name(listener: socket.socket) -> str:
 
 def _address(listener: socket.socket) -> str:
     return f"http://{_host_name(listener)}:{listener.getsockname()[1]}"
+
+
+class _Connection(HttpToolsProtocol):
+    """Closes when a request stalls half-way. Uvicorn times only the pause between two requests."""
+
+    _stall: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._expect_request(True)
+
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        self._expect_request(True)
+
+    def on_message_complete(self) -> None:
+        super().on_message_complete()
+        self._expect_request(False)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._expect_request(False)
+
+    def shutdown(self) -> None:
+        if self._stall:
+            self.transport.close()
+        else:
+            super().shutdown()
+
+    def _expect_request(self, expected: bool) -> None:
+        if self._stall:
+            self._stall.cancel()
+        self._stall = None
+        if expected:
+            self._stall = self.loop.call_later(_SECONDS_TO_SEND_A_REQUEST, self.transport.close)
+
+
+class _QuietEnd:
+    """Ends a request without a traceback when its caller has gone, or the server is stopping."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self.app(scope, receive, send)
+        except (asyncio.CancelledError, ClientDisconnect):
+            if scope["type"] == "http":
+                with contextlib.suppress(RuntimeError):  # A reply had already begun.
+                    await PlainTextResponse("The server is stopping.", 503)(scope, receive, send)
 
 
 class _BrowserGuard:
