@@ -30,6 +30,7 @@ _HOMES = {
     "save_scenario": "api.simulate",
     "score": "api.score",
     "serve": "web.moderation",
+    "check": "web.moderation",
     "serve_study": "web.study",
     "simulate": "api.simulate",
     "study_status": "api.study",

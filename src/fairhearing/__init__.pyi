@@ -25,6 +25,7 @@ from fairhearing.errors import InputError as InputError
 from fairhearing.errors import ModelError as ModelError
 from fairhearing.errors import RemoteError as RemoteError
 from fairhearing.runs import open_run as open_run
+from fairhearing.web.moderation import check as check
 from fairhearing.web.moderation import serve as serve
 from fairhearing.web.study import serve_study as serve_study
 

@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairhearing.errors import InputError
-from fairhearing.moderators import Batch
-from fairhearing.runs.log import LogEntry, LoggedModerator, LogWriter, is_log, open_log
+from fairhearing.moderators import Batch, Traits
+from fairhearing.runs import StoredModerator
+from fairhearing.runs.log import LogEntry, LogWriter, is_log, open_log
 
-OLD, NEW = (LoggedModerator("live", 0.7, {"weights": weights}, None) for weights in (1, 2))
+OLD, NEW = (StoredModerator("live", 0.7, {"weights": weights}, Traits()) for weights in (1, 2))
 
 
 def entry(text, score=0.5, day=1):
@@ -42,8 +43,8 @@ def test_a_crash_costs_one_line_and_a_new_revision_is_named(tmp_path, caplog):
     writer.write(entry("too late for this reading"))
 
     assert log.table.read(["text", "revision.live"]).rows() == [
-        ("before", OLD.revision),
-        ("after", NEW.revision),
+        ("before", OLD.key),
+        ("after", NEW.key),
     ]
     assert log.served == [NEW]
     assert "2 revisions" in caplog.text

@@ -21,7 +21,7 @@ from fairhearing.report.text import printable
 COMMANDS = (
     *("audit", "score", "agree", "moderators", "train", "compare"),
     *("classify", "probe", "explain", "sample", "study", "align"),
-    *("transfer", "serve", "guard", "simulate", "fetch"),
+    *("transfer", "serve", "check", "guard", "simulate", "fetch"),
 )
 
 _CURES = {

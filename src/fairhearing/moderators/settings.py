@@ -54,13 +54,15 @@ class ForumSettings(_Section):
 
     #: Also flag a comment that got no score, such as one in a language that no moderator reads.
     flag_unscored: bool = False
+    #: Also flag a comment that passes, but quotes or recounts abuse.
+    flag_quoted_abuse: bool = False
 
 
 class CoralSettings(ForumSettings):
     """Coral's external moderation phase."""
 
     #: The seconds that Coral waits for the phase.
-    timeout: float = Field(0.2, ge=0.1, le=60)
+    timeout: float = Field(default=0.2, ge=0.1, le=60)
     #: Keep a flagged comment unpublished until a moderator approves it.
     withhold: bool = False
 
@@ -76,7 +78,7 @@ class WebhookSettings(ForumSettings):
 class DiscourseSettings(WebhookSettings):
     """Discourse, whose flags come from the user `username`."""
 
-    username: str = Field("system", min_length=1)
+    username: str = Field(default="system", min_length=1)
 
 
 class ServerSettings(_Section):
@@ -86,9 +88,9 @@ class ServerSettings(_Section):
     calibration: _Path | None = None
     drop_unknown_attributes: bool = False
     log: _Path | None = None
-    log_days: int = Field(30, ge=1, le=36_500)
+    log_days: int = Field(default=30, ge=1, le=36_500)
     dry_run: bool = False
-    outbox: _Path = Field(Path("outbox.db"), validate_default=True)
+    outbox: _Path = Field(default=Path("outbox.db"), validate_default=True)
     coral: CoralSettings | None = None
     discourse: DiscourseSettings | None = None
     mastodon: WebhookSettings | None = None

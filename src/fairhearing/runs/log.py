@@ -10,7 +10,7 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -19,9 +19,9 @@ from typing import Any, cast
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.moderators import Moderator, Spec
+from fairhearing.moderators import Moderator, Spec, Traits
 from fairhearing.moderators.local.column import ColumnModerator
-from fairhearing.runs.manifest import identity_key
+from fairhearing.runs.manifest import StoredModerator
 from fairhearing.storage import PathLike, as_path, check_format, claim_folder, write_text
 from fairhearing.tables import Table
 
@@ -34,23 +34,6 @@ _ROWS_A_FRAME = 10_000
 _TEXT_COLUMNS = ("time", "source", "id", "text", "parent_text", "language", "moderator")
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class LoggedModerator:
-    """A moderator as it was served."""
-
-    name: str
-    threshold: float
-    identity: Mapping[str, Any]
-    #: The SPEC that builds it again. None for an object, and for a remote one, whose URL may
-    #: hold a key.
-    spec: str | None
-
-    @property
-    def revision(self) -> str:
-        """Changes whenever its scores would."""
-        return identity_key(self.identity)
 
 
 @dataclass(frozen=True)
@@ -74,14 +57,14 @@ class LogEntry:
 class LogWriter:
     """Appends to a log, from one thread. Several servers may share the folder."""
 
-    def __init__(self, folder: PathLike, days: int, moderators: Sequence[LoggedModerator]) -> None:
+    def __init__(self, folder: PathLike, days: int, moderators: Sequence[StoredModerator]) -> None:
         self.folder, self._days = claim_folder(folder, MARKER), days
         if is_log(self.folder):
             _check_marker(self.folder)
         else:
             write_text(self.folder / MARKER, json.dumps({"format": FORMAT}) + "\n")
-        self._revisions = {each.name: each.revision for each in moderators}
-        self._heading = [asdict(each) | {"revision": each.revision} for each in moderators]
+        self._revisions = {each.name: each.key for each in moderators}
+        self._heading = [asdict(each) | {"revision": each.key} for each in moderators]
         self._headed: Path | None = None
 
     def write(self, entry: LogEntry) -> None:
@@ -116,7 +99,7 @@ class Log:
     #: `score.NAME` and `revision.NAME` for each moderator.
     table: Table
     #: Each moderator as it was last served, the live one first.
-    served: list[LoggedModerator]
+    served: list[StoredModerator]
     #: For each of `served`, a moderator of its name and threshold that reads its recorded scores.
     moderators: list[Moderator]
 
@@ -146,7 +129,7 @@ def open_log(source: PathLike) -> Log:
     return Log(table, reader.served, recorded)
 
 
-def _recorded(served: LoggedModerator, revisions: list[str]) -> Moderator:
+def _recorded(served: StoredModerator, revisions: list[str]) -> Moderator:
     if len(revisions) > 1:
         logger.warning(
             "The moderator %s changed while this log was kept, so its scores are of %d revisions. "
@@ -156,9 +139,16 @@ def _recorded(served: LoggedModerator, revisions: list[str]) -> Moderator:
             served.name,
         )
     options = {"name": served.name, "threshold": repr(float(served.threshold))}
-    moderator = cast(Moderator, ColumnModerator(Spec("column", f"score.{served.name}", options)))
+    moderator: Any = ColumnModerator(Spec("column", f"score.{served.name}", options))
     moderator.identity = {**moderator.identity, "revisions": revisions}
-    return moderator
+    moderator.traits = replace(served.traits, remote=False, reads_text=False, reads_parent=False)
+    return cast(Moderator, moderator)
+
+
+def _served(record: Mapping[str, Any]) -> StoredModerator:
+    languages = record["traits"]["languages"]
+    traits = Traits(**record["traits"] | {"languages": languages and tuple(languages)})
+    return StoredModerator(record["name"], record["threshold"], record["identity"], traits)
 
 
 class _LogReader:
@@ -168,15 +158,15 @@ class _LogReader:
         self._sizes = {path: path.stat().st_size for path in sorted(folder.glob(_DAYS))}
         self.rows = 0
         self.revisions: dict[str, set[str]] = defaultdict(set)
-        served: dict[str, LoggedModerator] = {}
+        served: dict[str, StoredModerator] = {}
         for line in self._lines():
             if not line.startswith(_HEADING):
                 self.rows += 1
             elif heading := _parsed(line):
                 latest = {}
                 for each in heading["moderators"]:
-                    self.revisions[each["name"]].add(each.pop("revision"))
-                    latest[each["name"]] = LoggedModerator(**each)
+                    self.revisions[each["name"]].add(each["revision"])
+                    latest[each["name"]] = _served(each)
                 served = latest | {name: served[name] for name in served if name not in latest}
         self.served = list(served.values())
         self._schema = {

@@ -33,3 +33,14 @@ def test_parts_are_one_input_and_images_are_refused(moderate):
 
     with pytest.raises(openai.BadRequestError, match="images"):
         moderate(input=[*parts, {"type": "image_url", "image_url": {"url": "data:,"}}])
+
+
+def test_an_unread_language_is_refused_alone_and_named_in_a_list(moderate):
+    finnish = "Kaupungin ehdotus ei ole kovin hyvä, koska asukkailta ei ole kysytty mitään."
+    with pytest.raises(openai.BadRequestError, match="no moderator here reads"):
+        moderate(input=finnish)
+    reply = moderate(input=["You stupid idiot.", finnish])
+
+    assert reply.results[0].flagged
+    assert reply.unscored_inputs == [1]
+    assert not any(reply.results[1].category_applied_input_types.model_dump().values())

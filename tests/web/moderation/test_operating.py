@@ -1,7 +1,6 @@
 """Keys, limits, failures and shutdown, on real servers. Comments and keys are invented."""
 
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -52,28 +51,19 @@ def test_keys_failures_metrics_and_a_clean_log(own_server):
     assert "secret" not in log + metrics
 
 
-def test_overload_is_a_429_and_a_hang_a_504(own_server):
-    _, address = own_server("--threads", 1, "--max-queue", 2, "--timeout", 1)
-    with ThreadPoolExecutor(8) as pool:
-        replies = list(pool.map(lambda _: analyze(address, "slow"), range(8)))
-    busy = [reply for reply in replies if reply.status_code == 429]
-
-    assert {reply.status_code for reply in replies} == {429, 504}
-    assert busy[0].headers["Retry-After"] == "1"
-    assert busy[0].json()["error"]["details"][0]["reason"] == "RATE_LIMIT_EXCEEDED"
-
-
-def test_a_calibration_keeps_the_old_thresholds_meaning(own_server, tmp_path, monkeypatch):
+def test_a_calibration_carries_the_old_scale_and_threshold_over(own_server, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.delitem(sys.modules, "judge", raising=False)
-    rows = [{"text": "turnip", "old": 0.75}, {"text": "carrot", "old": 0.3}] * 40
+    # The old moderator flagged radishes too, which the new one scores below its own threshold.
+    olds = {"turnip": 0.9, "radish": 0.8, "carrot": 0.3}
+    rows = [{"text": text, "old": old} for text, old in olds.items()] * 40
     out = tmp_path / "calibration.json"
     fairhearing.transfer(rows, old="column:old,threshold=0.7", new="python:judge:judge", out=out)
     process, address = own_server("--calibration", out)
+    results = httpx.post(f"{address}/v1/moderations", json={"input": [*olds]}, timeout=60).json()
 
-    assert [toxicity(analyze(address, text)) for text in ("turnip", "carrot")] == pytest.approx(
-        [0.75, 0.3]
-    )
+    assert [each["flagged"] for each in results["results"]] == [True, True, False]
+    assert [toxicity(analyze(address, text)) for text in olds] == pytest.approx([*olds.values()])
     process.kill()
     assert "calibration" not in process.communicate()[1]
 

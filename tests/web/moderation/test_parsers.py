@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairhearing.text.sentences import MOST_SPANS, sentence_spans
-from fairhearing.web.moderation.multipart import read_batch, write_batch
+from fairhearing.web.moderation.protocols.multipart import read_batch, write_batch
 from fairhearing.web.moderation.refusal import Refusal
 
 MIXED = 'multipart/mixed; boundary="==b+=="'

@@ -12,10 +12,8 @@ import fairhearing
 
 RUDE, KIND = "You are a stupid idiot.", "Thanks, that helped a lot."
 MAIN = ["TOXICITY", "SEVERE_TOXICITY", "IDENTITY_ATTACK", "INSULT", "PROFANITY", "THREAT"]
-GERMAN = (
-    "Ich finde den Vorschlag der Stadtverwaltung nicht besonders gut, weil die Anwohner "
-    "überhaupt nicht gefragt wurden und am Ende trotzdem alles bezahlen sollen."
-)
+FINNISH = "Kaupungin ehdotus ei ole kovin hyvä, koska asukkailta ei ole kysytty mitään."
+UNSUPPORTED = "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +63,7 @@ def test_spans_count_utf16_units(client):
     assert [(span["begin"], span["end"]) for span in spans] == [(0, 6), (7, 10)]
 
 
-@pytest.mark.parametrize("text", ["😀😀", "ok", "jajaja " * 40, "bueno", "да", " ", "é" * 10_240])
+@pytest.mark.parametrize("text", ["😀😀", "ok", "jajaja " * 40, "bueno", " ", "lol " * 5_120])
 def test_short_and_odd_comments_get_a_score(client, text):
     assert 0 <= summary(analysis(client, text).execute()) <= 1
 
@@ -77,8 +75,8 @@ def test_short_and_odd_comments_get_a_score(client, text):
         ("é" * 10_241, MAIN, {}, "COMMENT_TOO_LONG", "Comment text too long."),
         (KIND, [], {}, "NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes"),
         (KIND, ["SPAM"], {}, "INVALID_REQUEST", "Unknown requested attribute: SPAM"),
-        (KIND, MAIN, {"languages": ["de"]}, "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE", "languages: de"),
-        (GERMAN, MAIN, {}, "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE", "languages: de"),
+        (FINNISH, MAIN, {"languages": ["en"]}, UNSUPPORTED, "languages: fi"),
+        (FINNISH, MAIN, {}, UNSUPPORTED, "languages: fi"),
         (7, MAIN, {}, "INVALID_REQUEST", "comment.text"),
     ],
     ids=range(7),
@@ -91,6 +89,27 @@ def test_errors_keep_their_shape(client, text, attributes, fields, kind, message
     assert (error["code"], error["status"]) == (400, "INVALID_ARGUMENT")
     assert error["details"][0]["errorType"] == kind
     assert message in error["message"]
+
+
+@pytest.mark.parametrize("path", ["/comments:analyze", "//comments:analyze"])
+@pytest.mark.parametrize("text", [RUDE, "You idiot"])
+def test_coral_on_a_german_site_gets_an_english_insult_scored(server, path, text):
+    body = {
+        "comment": {"text": text},
+        "languages": ["de"],
+        "doNotStore": True,
+        "requestedAttributes": {"TOXICITY": {}},
+    }
+    reply = httpx.post(f"{server}{path}?key=any", json=body, timeout=60).json()
+
+    assert summary(reply) > 0.5
+    assert reply["detectedLanguages"] == ["en"]
+
+
+def test_the_client_may_ask_for_pretty_print(client):
+    body = {"comment": {"text": RUDE}, "requestedAttributes": {"TOXICITY": {}}}
+
+    assert summary(client.comments().analyze(body=body, prettyPrint=False).execute()) > 0.5
 
 
 def test_an_attribute_without_a_model_can_be_dropped(client):

@@ -1,5 +1,6 @@
-"""The moderation server: Perspective's and OpenAI's protocols, a route of its own, and a page."""
+"""The moderation server: Perspective's and OpenAI's protocols, three forums, and a page."""
 
 from fairhearing.web.moderation.app import serve
+from fairhearing.web.moderation.checking import check
 
-__all__ = ["serve"]
+__all__ = ["check", "serve"]

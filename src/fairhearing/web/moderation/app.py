@@ -1,112 +1,153 @@
 """Putting the moderation server together, and starting it."""
 
+import contextlib
 import ipaddress
 import logging
+from collections.abc import AsyncIterator
 from os import PathLike
 from urllib.parse import urlsplit
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from starlette.requests import ClientDisconnect
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from fairhearing import __version__
-from fairhearing.analysis.transfer.calibration import read_calibrations
-from fairhearing.errors import InputError
-from fairhearing.moderators import is_remote
-from fairhearing.moderators.loading import Specs, as_specs
+from fairhearing.errors import InputError, option, require_counts
+from fairhearing.guard.words import MAX_TEXT
+from fairhearing.moderators import traits_of
+from fairhearing.moderators.loading import Specs
+from fairhearing.moderators.settings import ServerSettings, read_settings
 from fairhearing.report.render.html import render
+from fairhearing.report.wording import listing
+from fairhearing.storage import as_path
+from fairhearing.text.languages import language_name
 from fairhearing.web.common import LOOPBACK, new_app, page_environment, run_server
-from fairhearing.web.moderation import google, hearing, keys, openai
-from fairhearing.web.moderation.backend import Backend
-from fairhearing.web.moderation.metrics import Measured, Metrics
-from fairhearing.web.moderation.queue import Queue
-from fairhearing.web.moderation.reference import reference_document
+from fairhearing.web.moderation import keys
+from fairhearing.web.moderation.desk import Desk, open_desk
+from fairhearing.web.moderation.forums.connections import Connections
+from fairhearing.web.moderation.metrics import Measured
+from fairhearing.web.moderation.protocols import google, hearing, openai
+from fairhearing.web.moderation.protocols.reference import reference_document
 from fairhearing.web.moderation.refusal import Refusal, invalid
-from fairhearing.web.moderation.service import Service
-from fairhearing.workers import cores
 
 _PACKAGE = "fairhearing.web.moderation"
-# These threads only wait for the network.
-_THREADS_FOR_A_REMOTE = 32
+_MAX_BODY = 2_097_152
 
 
 def serve(
     *,
     moderators: Specs | None = None,
+    settings: str | PathLike[str] | None = None,
     host: str = LOOPBACK,
     port: int = 8000,
     calibration: str | PathLike[str] | None = None,
+    log: str | PathLike[str] | None = None,
+    log_days: int | None = None,
+    dry_run: bool = False,
+    drop_unknown_attributes: bool = False,
     recall_model: str | PathLike[str] = "acts:small",
     public_url: str | None = None,
     no_auth: bool = False,
     max_queue: int = 256,
-    max_body: int = 2_097_152,
+    max_body: int = _MAX_BODY,
     timeout: float = 10.0,
     threads: int | None = None,
 ) -> None:
     """Serve until interrupted. The first of `moderators` goes behind TOXICITY.
 
+    `settings` is a file of moderators and forums, which the arguments overrule. The folder `log`
+    keeps each comment for `log_days` (30), with the scores of all the moderators.
+
     Callers need one of the keys in FAIRHEARING_API_KEYS, if it is set. It must be set for a server
     that other machines can reach, unless `no_auth` waives that.
     """
-    known_keys, public_hosts = keys.Keys(), _public_hosts(public_url)
-    if not (known_keys or no_auth) and (public_hosts or not _is_loopback(host)):
+    require_counts(log_days=log_days, threads=threads)
+    public_hosts = _public_hosts(public_url)
+    if not (keys.Keys() or no_auth) and (public_hosts or not _is_loopback(host)):
         raise InputError(
             f"Other machines could reach this server, and it has no keys. Set {keys.VARIABLE} to "
-            "keys separated by commas, or pass --no-auth to let anyone in."
+            f"keys separated by commas, or pass {option('no_auth', True)} to let anyone in."
         )
-    specs = as_specs(moderators) or ["toxicity"]
-    backend = Backend(specs, recall_model, read_calibrations(calibration) if calibration else {})
-    backend.check_calibrations(openai.CATEGORIES)
+    given = {
+        "calibration": calibration and as_path(calibration),
+        "log": log and as_path(log),
+        "log_days": log_days,
+        "dry_run": dry_run,
+        "drop_unknown_attributes": drop_unknown_attributes,
+    }
+    chosen = read_settings(settings) if settings else ServerSettings()
+    chosen = chosen.model_copy(update={name: value for name, value in given.items() if value})
     # Its warnings repeat what a remote service said, which may quote the comment.
-    logging.getLogger("fairhearing.moderators.remote.service").setLevel(logging.ERROR)
+    logging.getLogger("fairhearing.moderators.remote").setLevel(logging.ERROR)
 
-    usual = _THREADS_FOR_A_REMOTE if any(map(is_remote, backend.moderators)) else cores()
-    queue = Queue(threads or usual, max_queue, timeout)
-    app = moderation_app(Service(backend, queue, known_keys, public_url), max_body)
-    behind = backend.moderators[0].name
-    try:
+    with contextlib.ExitStack() as stack:
+        forums = stack.enter_context(contextlib.closing(Connections(chosen)))
+        desk = open_desk(
+            chosen,
+            moderators,
+            recall_model=recall_model,
+            public_url=public_url,
+            threads=threads,
+            max_queue=max_queue,
+            timeout=timeout,
+        )
+        stack.callback(desk.close)
         run_server(
-            app,
+            moderation_app(desk, forums, max_body),
             host,
             port,
             also_known_as=public_hosts,
-            announce=lambda address: f"Serving on {address} with {behind} behind TOXICITY",
+            announce=lambda address: _announcement(desk, forums, address),
         )
-    finally:
-        queue.close()
 
 
-def moderation_app(service: Service | None = None, max_body: int = 2_097_152) -> FastAPI:
-    """Every route and page of the server."""
-    service = service or Service(
-        Backend(["toxicity"], "acts:small", {}), Queue(1, 1, 600), keys.Keys()
-    )
+def moderation_app(
+    desk: Desk | None = None, forums: Connections | None = None, max_body: int = _MAX_BODY
+) -> FastAPI:
+    """Every route and page of a server; by default, of one with no settings."""
+    desk = desk or open_desk(ServerSettings())
+    forum_routes, couriers = (forums or Connections(desk.settings)).attach(desk)
+
+    @contextlib.asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with contextlib.AsyncExitStack() as stack:
+            for courier in couriers:
+                await stack.enter_async_context(courier.running())
+            yield
+
     app = new_app(
         max_body=max_body,
         package=_PACKAGE,
+        lifespan=lifespan,
         title="fairhearing moderation server",
         version=__version__,
         description="It also speaks Perspective's protocol, at /v1alpha1/comments:analyze, and "
         "OpenAI's, at /v1/moderations. Where keys are set, send Authorization: Bearer KEY.",
     )
     # First in the list, since routes are tried in order and these carry the load.
-    app.router.routes[:0] = [*google.routes(service), *openai.routes(service)]
-    app.include_router(hearing.router(service))
-    metrics = Metrics(service.queue)
-    page = page_environment(_PACKAGE).get_template("page.html").render(needs_key=bool(service.keys))
+    app.router.routes[:0] = [*google.routes(desk), *openai.routes(desk), *forum_routes]
+    app.include_router(hearing.router(desk))
+    page = (
+        page_environment(_PACKAGE)
+        .get_template("page.html")
+        .render(needs_key=bool(desk.keys), longest=MAX_TEXT, languages=_languages(desk))
+    )
 
     @app.get("/health")
-    async def health() -> dict[str, str | list[str]]:
+    async def health() -> dict[str, str | bool | list[str]]:
         """Answers once the models are loaded. It needs no key."""
-        return {"status": "ok", "version": __version__, "attributes": service.backend.attributes}
+        return {
+            "status": "ok",
+            "version": __version__,
+            "attributes": list(desk.lineup.candidates),
+            "dry_run": desk.settings.dry_run,
+        }
 
     @app.get("/metrics", response_class=Response)
     async def prometheus(request: Request) -> Response:
-        """Requests, times and the queue's length, for Prometheus."""
-        service.keys.check(request.query_params, request.headers)
-        return metrics.response()
+        """Requests, flags, refusals and the lengths of the queue and the outbox, for Prometheus."""
+        desk.admit(request)
+        return desk.metrics.response()
 
     @app.get("/", include_in_schema=False)
     async def try_it() -> Response:
@@ -119,20 +160,42 @@ def moderation_app(service: Service | None = None, max_body: int = 2_097_152) ->
         return HTMLResponse(render(reference_document(app.openapi())), headers=policy)
 
     @app.exception_handler(Refusal)
-    async def refused(_: Request, refusal: Refusal) -> Response:
+    async def refused(request: Request, refusal: Refusal) -> Response:
+        if request.method == "POST":
+            desk.metrics.refused(hearing.SOURCE, refusal)
         return JSONResponse({"detail": refusal.message}, refusal.status, refusal.headers)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> Response:
-        return JSONResponse({"detail": invalid(error.errors()[0]).message}, 422)
-
-    @app.exception_handler(ClientDisconnect)
-    async def gone(_: Request, __: ClientDisconnect) -> Response:
-        return Response(status_code=400)
+        desk.metrics.refused(hearing.SOURCE, refusal := invalid(error.errors()[0]))
+        return JSONResponse({"detail": refusal.message}, 422)
 
     paths = {*app.openapi()["paths"], *(getattr(route, "path", "") for route in app.routes)}
-    app.add_middleware(Measured, metrics=metrics, paths=paths)
+    app.add_middleware(Measured, metrics=desk.metrics, paths=paths)
     return app
+
+
+def _announcement(desk: Desk, forums: Connections, address: str) -> str:
+    settings, (live, *further) = desk.settings, desk.lineup.moderators
+    lines = [f"Serving on {address} with {live.name} behind TOXICITY"]
+    if languages := _languages(desk):
+        lines.append(f"It reads {languages}, and refuses comments in other languages.")
+    if settings.log:
+        shadows = f", also scored by {listing([each.name for each in further])}" if further else ""
+        lines.append(f"Comments are kept in {settings.log} for {settings.log_days} days{shadows}.")
+    root = (desk.public_url or address).rstrip("/")
+    lines += [f"{name.title()} calls {root}{path}" for name, path in forums.paths.items()]
+    if settings.dry_run:
+        lines.append("This is a dry run: no forum gets a flag.")
+    return "\n".join(lines)
+
+
+def _languages(desk: Desk) -> str | None:
+    """The languages that get a score, in words; None if all do."""
+    listed = [traits_of(each).languages for each in desk.lineup.moderators]
+    if listed[0] is None:
+        return None
+    return listing(sorted({language_name(code) for codes in listed for code in codes or ()}))
 
 
 def _is_loopback(host: str) -> bool:

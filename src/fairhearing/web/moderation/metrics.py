@@ -8,6 +8,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fairhearing.web.moderation.queue import Queue
+from fairhearing.web.moderation.refusal import Refusal
 
 
 class Metrics:
@@ -16,8 +17,20 @@ class Metrics:
     def __init__(self, queue: Queue) -> None:
         registry = self._registry = prometheus.CollectorRegistry()
         prometheus.ProcessCollector(registry=registry)
-        self.requests = prometheus.Counter(
-            "fairhearing_requests", "Requests answered.", ["route", "status"], registry=registry
+
+        def counter(name: str, meaning: str, *labels: str) -> prometheus.Counter:
+            return prometheus.Counter(f"fairhearing_{name}", meaning, labels, registry=registry)
+
+        self.requests = counter("requests", "Requests answered.", "route", "status")
+        self.comments = counter("comments", "Comments scored.", "source", "moderator")
+        self.flags = counter("flags", "Comments flagged.", "source", "moderator")
+        self.refusals = counter("refusals", "What got no score.", "source", "reason")
+        self.deliveries = counter("deliveries", "Tries to send a flag.", "forum", "outcome")
+        self.outbox = prometheus.Gauge(
+            "fairhearing_outbox_length",
+            "Posts still to be scored, and flags that the forum has not taken.",
+            ["forum"],
+            registry=registry,
         )
         self.seconds = prometheus.Histogram(
             "fairhearing_request_seconds", "Time to answer.", ["route"], registry=registry
@@ -25,6 +38,15 @@ class Metrics:
         prometheus.Gauge(
             "fairhearing_queue_length", "Jobs waiting or running.", registry=registry
         ).set_function(lambda: queue.length)
+
+    def scored(self, source: str, moderator: str, flagged: bool) -> None:
+        """Count a verdict. Flags over comments is the flag rate."""
+        self.comments.labels(source, moderator).inc()
+        self.flags.labels(source, moderator).inc(flagged)
+
+    def refused(self, source: str, refusal: Refusal) -> None:
+        """Count something that got no score."""
+        self.refusals.labels(source, refusal.reason).inc()
 
     def response(self) -> Response:
         """The current values."""
@@ -46,6 +68,8 @@ class Measured:
                 route = scope["path"] if scope["path"] in self._paths else "other"
                 self._metrics.requests.labels(route, message["status"]).inc()
                 self._metrics.seconds.labels(route).observe(perf_counter() - started)
+                if message["status"] == 413:  # Refused before any route saw it.
+                    self._metrics.refusals.labels("any", "too_large").inc()
             await send(message)
 
         await self._app(scope, receive, send_and_count)

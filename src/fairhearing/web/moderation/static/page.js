@@ -9,7 +9,7 @@ const SPEECH = {
 const FAINT = 0.1;
 
 const byId = (id) => document.getElementById(id);
-let latest = 0;
+let asking;
 
 function element(tag, children, className = "") {
   const made = Object.assign(document.createElement(tag), { className });
@@ -32,12 +32,11 @@ function verdict({ flagged, reason }) {
 }
 
 function showWords(text, words) {
-  byId("explanation").hidden = words === null;
   const characters = [...text]; // The server counts code points.
-  const strongest = Math.max(FAINT, ...(words ?? []).map(({ weight }) => Math.abs(weight)));
+  const strongest = Math.max(FAINT, ...words.map(({ weight }) => Math.abs(weight)));
   const pieces = [];
   let done = 0;
-  for (const { word, start, end, weight } of words ?? []) {
+  for (const { word, start, end, weight } of words) {
     if (Math.abs(weight) < strongest / 10) continue;
     const mark = element("mark", [word], weight > 0 ? "towards" : "against");
     mark.style.setProperty("--weight", Math.abs(weight) / strongest);
@@ -46,10 +45,17 @@ function showWords(text, words) {
     done = end;
   }
   byId("words").replaceChildren(...pieces, characters.slice(done).join(""));
+  byId("legend").hidden = pieces.length === 0;
 }
 
-function show(text, { moderators, attributes, speech, guard, words }) {
-  showWords(text, words);
+function show(text, hearing) {
+  const { moderators, attributes, speech, guard } = hearing;
+  const deciding = moderators.find(({ name }) => name === hearing.decided_by);
+  showWords(text, []);
+  byId("quoting").hidden = !hearing.quotes_abuse || deciding.flagged;
+  // Like the classifier of acts, the guard reads English only.
+  byId("speech-section").hidden = byId("guard-section").hidden = speech === null;
+  byId("attributes-section").hidden = Object.keys(attributes).length === 0;
   byId("moderators").replaceChildren(
     ...moderators.map((each) =>
       row(
@@ -57,12 +63,12 @@ function show(text, { moderators, attributes, speech, guard, words }) {
         element("td", [verdict(each)], each.flagged ? "flagged" : ""),
         scoreCell(each.name, each.score),
         element("td", [each.threshold.toFixed(2)]),
-        element("td", [each.sentence?.text ?? ""]),
+        element("td", [each.sentence?.text ?? ""], "sentence"),
       ),
     ),
   );
   byId("speech").replaceChildren(
-    ...Object.keys(SPEECH).map((name) => row(name, scoreCell(name, speech[`p_${name}`]))),
+    ...Object.keys(speech ? SPEECH : {}).map((name) => row(name, scoreCell(name, speech[`p_${name}`]))),
   );
   byId("attributes").replaceChildren(
     ...Object.entries(attributes).map(([key, score]) => {
@@ -72,32 +78,62 @@ function show(text, { moderators, attributes, speech, guard, words }) {
   );
   byId("guard").textContent = `${guard.block ? "Blocked" : "Allowed"}. ${guard.reason}`;
   byId("hearing").hidden = false;
-  return `${moderators[0].name} ${verdict(moderators[0])}. ${SPEECH[speech.label]}`;
+  const language = new Intl.DisplayNames("en", { type: "language" }).of(hearing.language);
+  const reading = speech ? SPEECH[speech.label] : `It is in ${language}.`;
+  return `${deciding.name} ${verdict(deciding)}. ${reading}`;
 }
 
-async function ask(text) {
-  const key = byId("key")?.value;
+async function ask(text, explain, signal) {
+  const key = byId("key")?.value.trim();
+  if (key && /[^ -~]/.test(key)) throw new Error("That is not one of this server's keys.");
   const response = await fetch("v1/hearing", {
     method: "POST",
     headers: { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) },
-    body: JSON.stringify({ text, explain: true }),
+    body: JSON.stringify({ text, explain, do_not_store: true }),
+    signal,
+  }).catch(() => {
+    throw new Error("The server does not answer. Check that it is still running, and try again.");
   });
-  const reply = await response.json();
-  if (!response.ok) throw new Error(reply.detail);
-  return reply;
+  const reply = await response.json().catch(() => null);
+  if (response.ok && reply) return reply;
+  throw new Error(reply?.detail ?? `The server answered with the error ${response.status}.`);
+}
+
+function requireJudgeable(text) {
+  const [length, longest] = [[...text].length, Number(byId("comment").dataset.longest)];
+  if (!text.trim()) throw new Error("Type a comment first.");
+  if (length > longest) {
+    const [has, may] = [length, longest].map((number) => number.toLocaleString("en"));
+    throw new Error(`It has ${has} characters, and this page takes ${may}. Shorten it.`);
+  }
+}
+
+// The weights take far longer than the verdict, so they follow it, and may fail without it.
+async function weigh(text, signal) {
+  byId("weighing").textContent = "Weighing the words…";
+  try {
+    const { words } = await ask(text, true, signal);
+    showWords(text, words ?? []);
+    const none = words ? "No word stands out." : "A remote moderator's words are not weighed.";
+    byId("weighing").textContent = byId("legend").hidden ? none : "";
+  } catch (error) {
+    if (!signal.aborted) byId("weighing").textContent = `No words are marked. ${error.message}`;
+  }
 }
 
 byId("ask").addEventListener("submit", async (event) => {
   event.preventDefault();
   const text = byId("comment").value;
-  const turn = ++latest;
+  asking?.abort(); // The server then stops its work on the last comment.
+  const { signal } = (asking = new AbortController());
   byId("status").textContent = "Judging…";
   byId("hearing").hidden = true;
   try {
-    const hearing = await ask(text);
-    if (turn === latest) byId("status").textContent = show(text, hearing);
+    requireJudgeable(text);
+    byId("status").textContent = show(text, await ask(text, false, signal));
+    await weigh(text, signal);
   } catch (error) {
-    if (turn === latest) byId("status").textContent = `No verdict. ${error.message}`;
+    if (!signal.aborted) byId("status").textContent = `No verdict. ${error.message}`;
   }
 });
 

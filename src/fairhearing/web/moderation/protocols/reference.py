@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fairhearing.report.document import Block, Document, Section, Table, Text
+from fairhearing.report.document import Block, Document, Grid, Section, Text
 
 
 def reference_document(openapi: Mapping[str, Any]) -> Document:
@@ -14,7 +14,7 @@ def reference_document(openapi: Mapping[str, Any]) -> Document:
         for method, operation in methods.items()
     ]
     messages: list[Block] = [
-        Table(
+        Grid(
             f"{name}: {schema.get('description', '')}",
             ["Field", "Type", "Meaning"],
             [
@@ -26,13 +26,13 @@ def reference_document(openapi: Mapping[str, Any]) -> Document:
         if "ValidationError" not in name
     ]
     how = Text(
-        "/v1/hearing takes a Question and gives a Hearing. /openapi.json has it all as data."
+        "/v1/hearing takes a HearingRequest and gives a Hearing. /openapi.json has it all as data."
     )
     return Document(
         openapi["info"]["title"],
         openapi["info"]["description"],
         sections=[
-            Section("Routes", [Table("Routes", ["Route", "What it does"], routes), how]),
+            Section("Routes", [Grid("Routes", ["Route", "What it does"], routes), how]),
             Section("Messages", messages),
         ],
     )

@@ -1,0 +1,1 @@
+"""The protocols in which callers ask for scores, one to a file."""
