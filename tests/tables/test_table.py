@@ -93,12 +93,14 @@ def test_standard_input_can_be_read_twice(monkeypatch):
     assert (table.path, table.read().height, table.read().height) == (None, 500, 500)
 
 
-def test_what_is_no_table(tmp_path, opened):
-    for source, message in [(tmp_path / "x", "does not exist"), (tmp_path, "folder"), (7, "int")]:
+def test_what_is_no_table(tmp_path):
+    for source, message in [
+        (tmp_path / "x", "does not exist"),
+        (tmp_path, "no file of"),
+        (7, "int"),
+    ]:
         with pytest.raises(InputError, match=message):
             open_table(source)
-    with pytest.raises(InputError, match="archive of 2 files"):
-        opened(zipped(CSV, ["a.csv", "b.csv"]))
 
 
 @pytest.mark.parametrize("rows", [1, 7, 500, 501])
@@ -183,7 +185,7 @@ def test_the_text_column_is_found_by_name(columns, found):
 
 @pytest.mark.parametrize("columns", [["text", "body"], ["comment", "message"], ["a", "b\x1b[2J"]])
 def test_doubt_about_the_text_column_lists_the_columns(columns):
-    with pytest.raises(InputError, match=rf"--text\. Its columns are '{columns[0]}'") as caught:
+    with pytest.raises(InputError, match=rf"text=\. Its columns are '{columns[0]}'") as caught:
         open_table([dict.fromkeys(columns, "x")]).text_column()
     assert "\x1b" not in str(caught.value)
 

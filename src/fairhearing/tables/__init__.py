@@ -4,8 +4,9 @@ from fairhearing.tables.dates import as_dates
 from fairhearing.tables.decoding import read_text
 from fairhearing.tables.labels import as_binary, as_classes, as_labels, check_labels
 from fairhearing.tables.names import add_columns
+from fairhearing.tables.opening import Source, open_table
 from fairhearing.tables.sampling import seeded_keys
-from fairhearing.tables.table import Source, Table, open_table
+from fairhearing.tables.table import Table
 from fairhearing.tables.values import as_ids, as_numbers, as_text, skip_reasons
 from fairhearing.tables.writing import check_outputs, check_table_output, write_table
 

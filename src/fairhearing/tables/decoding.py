@@ -1,18 +1,15 @@
 """Bytes in any encoding to UTF-8, which is all that the parsers read."""
 
 import codecs
-import logging
 import os
 from collections.abc import Generator
 from contextlib import suppress
 
 import polars as pl
 
-from fairhearing.errors import InputError
-from fairhearing.tables.files import File
+from fairhearing.errors import InputError, option
+from fairhearing.tables.files import File, NoTableError
 from fairhearing.tables.limits import MAX_WHOLE_BYTES, MIB
-
-logger = logging.getLogger(__name__)
 
 # What spreadsheets and editors save. Among all that chardet knows, a short file fits too many.
 _LIKELY = (
@@ -57,24 +54,21 @@ class TextFile:
             position = offset + getattr(error, "start", 0)
             raise InputError(
                 f"{self.name} is not valid {self._encoding} text near byte {position:,}. It is "
-                "damaged or mixes encodings: save it again as UTF-8, or name its --encoding."
+                f"damaged or mixes encodings: save it again as UTF-8, or give {option('encoding')}."
             ) from None
 
     def _detect(self, chunk: bytes) -> str:
-        if _is_mostly_utf8(chunk):
-            return "utf-8"
         import chardet
 
-        sample = chunk if b"\0" in chunk else _non_ascii_lines(chunk)
-        encoding = chardet.detect(sample, include_encodings=_LIKELY)["encoding"]
-        if encoding is None:
-            raise InputError(
+        guess = chardet.detect(chunk, include_encodings=_LIKELY, max_bytes=len(chunk))["encoding"]
+        if guess is None:
+            raise NoTableError(
                 f"{self.name} is neither text nor a table format that can be read. Save it as "
-                "CSV, JSON Lines, Parquet or Excel; if it is text, name its --encoding."
+                f"CSV, JSON Lines, Parquet or Excel; if it is text, give {option('encoding')}."
             )
-        if not encoding.lower().startswith("utf"):
-            logger.info("Reading %s as %s; --encoding names another.", self.name, encoding)
-        return encoding
+        if not guess.lower().startswith("utf"):
+            self.file.tell(f"reading it as {guess}; {option('encoding')} names another encoding.")
+        return guess
 
 
 class _Recoder:
@@ -95,20 +89,6 @@ class _Recoder:
     def finish(self) -> None:
         """Raise if the text ends inside a character."""
         self._decoder.decode(b"", final=True)
-
-
-def _is_mostly_utf8(chunk: bytes) -> bool:
-    """A few bad bytes in UTF-8 are damage to report; read as Windows-1252, all would be garbled."""
-    if chunk.count(b"\0") > len(chunk) // 5:
-        return False
-    text = codecs.getincrementaldecoder("utf-8")("ignore").decode(chunk)
-    good = len(text) - len(text.encode("ascii", "ignore"))
-    bad = len(chunk) - len(text.encode())
-    return good >= bad
-
-
-def _non_ascii_lines(chunk: bytes) -> bytes:
-    return b"\n".join(line for line in chunk.split(b"\n") if not line.isascii())
 
 
 def read_text(path: str | os.PathLike[str], *, encoding: str | None = None) -> str:

@@ -3,9 +3,11 @@
 import bz2
 import gzip
 import hashlib
+import logging
 import lzma
 import os
 import shutil
+import sqlite3
 import sys
 import tempfile
 import weakref
@@ -21,6 +23,9 @@ import zstandard
 from fairhearing.errors import InputError
 from fairhearing.storage import as_path
 from fairhearing.tables.limits import MAX_EXPANSION, MIB, check_expansion
+from fairhearing.tables.names import shown
+
+logger = logging.getLogger(__name__)
 
 CHUNK_BYTES = 4 * MIB
 
@@ -47,19 +52,62 @@ DAMAGE = (
 )
 
 
-class File:
-    """An input file. Standard input and pipes are first copied, so that they can be read twice."""
+class NoTableError(InputError):
+    """A file is empty or of another kind, so that among many files it can be passed over."""
 
-    def __init__(self, source: str | os.PathLike[str]) -> None:
+
+class Notes:
+    """What the files of one table share: the notices given, and values to look up by key."""
+
+    def __init__(self) -> None:
+        self.told: set[str] = set()
+
+    @cached_property
+    def _store(self) -> sqlite3.Connection:
+        store = sqlite3.connect("", check_same_thread=False)  # on disk, since keys may be millions
+        weakref.finalize(self, store.close)
+        store.execute("CREATE TABLE notes (key PRIMARY KEY, value) WITHOUT ROWID")
+        return store
+
+    def remember(self, key: str, value: object) -> None:
+        """Keep a value, as text."""
+        self._store.execute("REPLACE INTO notes VALUES (?, ?)", (_valid(key), _valid(value)))
+
+    def recall(self, key: str) -> str | None:
+        """The value last kept under `key`."""
+        found = self._store.execute("SELECT value FROM notes WHERE key = ?", (_valid(key),))
+        return next((value for (value,) in found), None)
+
+
+def _valid(value: object) -> str:
+    return str(value).encode(errors="replace").decode()
+
+
+class File:
+    """An input file. Standard input, pipes and streams are first copied, to be read twice.
+
+    Among many files, `label` is its name in the column `file`.
+    """
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str],
+        *,
+        stream: IO[bytes] | None = None,
+        label: str = "",
+        notes: Notes | None = None,
+    ) -> None:
+        self.name = os.fspath(source)
         self.path: Path | None = None
-        if os.fspath(source) == "-":
-            self.name = "standard input"
+        self.label, self.notes = label, notes or Notes()
+        if self.name == "-":
+            self.name, stream = "standard input", sys.stdin.buffer
             if sys.stdin.isatty():
                 raise InputError("Nothing is piped to standard input. Pipe a file in, or name it.")
-            self.stored = self._copy(sys.stdin.buffer)
+        if stream is not None:
+            self.stored = self._copy(stream)
             return
         path = as_path(source)
-        self.name = os.fspath(source)
         try:
             if path.is_dir():
                 raise InputError(f"{self.name} is a folder. Name a file inside it.")
@@ -79,6 +127,12 @@ class File:
         with os.fdopen(descriptor, "wb") as copy:
             shutil.copyfileobj(stream, copy)
         return Path(name)
+
+    def tell(self, notice: str, level: int = logging.INFO) -> None:
+        """Say how the file is read: once, however often it or others like it are."""
+        if notice not in self.notes.told:
+            self.notes.told.add(notice)
+            logger.log(level, "%s: %s", self.name, notice)
 
     @cached_property
     def signature(self) -> bytes:
@@ -124,10 +178,7 @@ class File:
                 check_expansion(expanded, stream.tell(), self.name)
                 yield chunk
         except DAMAGE as error:
-            raise InputError(
-                f"{self.name} is a damaged or truncated {self.compression} file ({error}). "
-                "Download or export it again."
-            ) from None
+            raise damaged(self.name, f"{self.compression} file", error) from None
 
     def _decompressed(self, stream: IO[bytes]) -> Iterator[bytes]:
         match self.compression:
@@ -143,12 +194,22 @@ class File:
                 return _read(self._only_member(zipfile.ZipFile(stream)))
 
     def _only_member(self, archive: zipfile.ZipFile) -> IO[bytes]:
-        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
+        names = members(archive)
         if len(names) != 1:
-            raise InputError(
-                f"{self.name} is an archive of {len(names)} files. Unpack it and name one table."
-            )
+            raise NoTableError(f"{self.name} is an archive of {len(names)} files. Unpack it.")
         return archive.open(names[0])
+
+
+def members(archive: zipfile.ZipFile) -> list[str]:
+    """The files in an archive."""
+    return [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
+
+
+def damaged(name: str, kind: str, error: BaseException) -> InputError:
+    """The refusal of a file that its library cannot unpack."""
+    return InputError(
+        f"{name} is a damaged or truncated {kind} ({shown(error)}). Download or export it again."
+    )
 
 
 def _read(stream: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:

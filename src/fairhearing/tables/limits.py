@@ -7,9 +7,10 @@ MIB = 2**20
 MAX_CELL_CHARACTERS = 1_000_000
 MAX_COLUMNS = 16_384
 MAX_ROW_BYTES = 32 * MIB
-MAX_JSON_DEPTH = 100
+MAX_DEPTH = 100
 MAX_WHOLE_BYTES = 256 * MIB  # a JSON object or a word list, which is read in one piece
 MAX_SHEET_CELLS = 25_000_000
+MAX_FILES = 1_000_000
 MAX_EXPANSION = 500
 FREE_EXPANSION_BYTES = 256 * MIB  # up to this size any ratio is harmless
 
@@ -42,8 +43,8 @@ def row_too_long(name: str, line: int) -> InputError:
 
 
 def nested_too_deeply(name: str) -> InputError:
-    """The refusal of JSON that nests without end."""
+    """The refusal of JSON or XML that nests without end."""
     return InputError(
-        f"{name} holds JSON that is nested deeper than the limit of {MAX_JSON_DEPTH} levels. "
+        f"{name} holds values that are nested deeper than the limit of {MAX_DEPTH} levels. "
         "Export one flat object for each comment."
     )

@@ -4,7 +4,7 @@ import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import polars as pl
 
@@ -28,7 +28,11 @@ PARENT_NAMES = (
     *("inreplytoid", "inreplytostatusidstr", "inreplytostatusid", "inreplytotweetid"),
     *("replytoid", "replytomessageid", "replytocommentid", "inreplyto", "replyto"),
 )
+TIME_NAMES = ("time", "createdat", "createtime", "timestamp", "date", "publishedat", "createdtime")
+#: The columns that every export yields.
+EXPORTED = frozenset({"id", "parent_id", "time", "thread"})
 _LISTED = 30
+_PATTERN = re.compile(r"(?s)\*|\^.*\$")
 _PERSPECTIVE_SCORE = re.compile(r"\battributeScores\.(\w+)\.summaryScore\.value$")
 
 
@@ -49,6 +53,7 @@ def usual_column(usual: Sequence[str], columns: Sequence[str]) -> str | None:
     return next((spelt[name] for name in usual if name in spelt), None)
 
 
+@lru_cache(maxsize=4096)  # asked of every field of every nested reply
 def _letters(name: str) -> str:
     return re.sub(r"[\s_.-]", "", fold(name))
 
@@ -66,7 +71,10 @@ def quoted(names: Sequence[str]) -> str:
 
 
 def distinct(names: Iterable[str | None]) -> list[str]:
-    """Trim names, call a blank one `column_N` by its place, and number the repeats."""
+    """Trim names, call a blank one `column_N` by its place, and number the repeats.
+
+    Polars takes `*` and `^a$` for patterns, so these end in a space until they are written out.
+    """
     trimmed = [(name or "").strip() for name in names]
     taken = set(trimmed)
     repeats: dict[str, int] = {}
@@ -79,8 +87,13 @@ def distinct(names: Iterable[str | None]) -> list[str]:
                 unique = f"{stem}_{repeats[stem]}"
         repeats.setdefault(stem, 1)
         taken.add(unique)
-        result.append(unique)
+        result.append(f"{unique} " if _PATTERN.fullmatch(unique) else unique)
     return result
+
+
+def as_written(name: str) -> str:
+    """A column's name as its file has it."""
+    return name[:-1] if name.endswith(" ") and _PATTERN.fullmatch(name[:-1]) else name
 
 
 def short_name(column: str) -> str:
@@ -90,8 +103,8 @@ def short_name(column: str) -> str:
 
 def find_column(name: str, columns: Sequence[str], table: str) -> str:
     """The one column that `name` means."""
-    if name in columns:
-        return name
+    if (exact := distinct([name])[0]) in columns or name in columns:
+        return name if name in columns else exact
     matches = [column for column in columns if fold(column) == fold(name)]
     matches = matches or [column for column in columns if fold(short_name(column)) == fold(name)]
     if len(matches) == 1:
@@ -105,6 +118,8 @@ def find_column(name: str, columns: Sequence[str], table: str) -> str:
 
 def text_candidates(columns: Sequence[str]) -> list[str]:
     """The columns with the most usual name for comments; a nested field goes by its last part."""
+    if EXPORTED.issubset(columns) and "text" in columns:  # its `content` may be the HTML
+        return ["text"]
     for label in (str, lambda column: column.rpartition(".")[2]):
         ranks = {c: rank for c in columns if (rank := text_rank(label(c))) is not None}
         if ranks:

@@ -1,13 +1,14 @@
 """Cells as text, numbers, labels or yes and no, however people spell them."""
 
+import json
 import re
 import unicodedata
 from decimal import Decimal
+from typing import Any
 
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.tables.formats.records import cell_text
 from fairhearing.tables.names import fold, shown
 
 NOT_AVAILABLE = ("na", "n/a", "#n/a", "nan", "null", "<na>")
@@ -20,6 +21,21 @@ _NUMBER = re.compile(r"[-+]?(?:\d{1,30}[.,]?\d{0,30}|[.,]\d{1,30})(?:e[-+]?\d{1,
 _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _COMMA_DECIMAL = r"^[-+]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+),\d+(?:e[-+]?\d+)?$"
 _COMMA_THOUSANDS = r"^[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$"
+
+
+def cell_text(value: Any) -> str | None:
+    """A JSON value as Polars reads it into a text column. Lists and objects stay JSON."""
+    if value is None:
+        return None
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    # Half of an emoji, left where a service cut a comment short, is not valid Unicode.
+    return (text if text.isascii() else _whole_characters(text)) or None
+
+
+def _whole_characters(text: str) -> str:
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def as_text(series: pl.Series) -> pl.Series:

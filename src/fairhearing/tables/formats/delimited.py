@@ -7,59 +7,26 @@ piece goes through the strict `csv` module, row by row, which names the line at 
 
 import csv
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
 from itertools import islice
 
 import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.tables.decoding import TextFile
+from fairhearing.tables.files import NoTableError
+from fairhearing.tables.formats.cursor import Cursor, cursor_on
 from fairhearing.tables.formats.dialect import Dialect
 from fairhearing.tables.formats.header import (
     HEAD_ROWS,
     filled,
     find_header,
 )
-from fairhearing.tables.formats.rows import RowFilter
-from fairhearing.tables.limits import MAX_ROW_BYTES, check_width, row_too_long
-from fairhearing.tables.names import shown
+from fairhearing.tables.formats.reader import Reader
+from fairhearing.tables.formats.rows import data_rows
+from fairhearing.tables.limits import check_width
+from fairhearing.tables.names import distinct, shown
 
 _WIDEST_PATTERN = 1000
-
-
-@dataclass
-class Cursor:
-    """The text that is read but not yet parsed."""
-
-    chunks: Iterator[bytes]
-    name: str
-    pending: bytes = b""
-    line: int = 1
-    ended: bool = False
-
-    def refill(self) -> bool:
-        """Read on. False once nothing is left."""
-        if self.ended:
-            return False
-        if len(self.pending) > MAX_ROW_BYTES:
-            raise row_too_long(self.name, self.line)
-        chunk = next(self.chunks, None)
-        self.ended = chunk is None
-        self.pending += chunk or b""
-        return True
-
-    def advance(self, size: int, lines: int) -> None:
-        """Pass over text that has been parsed."""
-        self.pending = self.pending[size:]
-        self.line += lines
-
-    def whole_lines(self) -> list[bytes]:
-        """The pending lines, but for a last one that the next chunk may continue."""
-        lines = self.pending.splitlines(keepends=True)
-        if lines and not self.ended and not lines[-1].endswith(b"\n"):
-            lines.pop()
-        return lines
 
 
 def parse_rows(
@@ -127,24 +94,23 @@ def _quote_error(cursor: Cursor, offset: int, line: str, is_open: bool) -> Input
     )
 
 
-class DelimitedReader:
+class DelimitedReader(Reader):
     """Reads a table whose cells a character separates."""
 
-    def __init__(self, text: TextFile, dialect: Dialect) -> None:
+    def __init__(self, text: TextFile, dialect: Dialect, estimated_rows: int) -> None:
+        self.rows = estimated_rows
         self._text = text
         self._dialect = dialect
-        self._data_rows = RowFilter(text.name)
-        with closing(text.chunks()) as chunks:
-            cursor = Cursor(chunks, text.name)
+        with cursor_on(text) as cursor:
             rows = [row for _, row in self._take(cursor, HEAD_ROWS)]
         rows = rows[dialect.declared :]
         if not any(filled(row) for row in rows):
-            raise InputError(f"{text.name} is empty. Export it again.")
+            raise NoTableError(f"{text.name} is empty. Export it again.")
         check_width(max(map(len, rows)), text.name)
-        self._header = find_header(rows, text.name)
+        self._header = find_header(rows, text.file)
         self.header = self._header.cells
         self.extra_headers = self._header.extra
-        self._schema = dict.fromkeys(self._header.columns, pl.String)
+        self._schema = dict.fromkeys(distinct(self.header), pl.String)
         # MTurk leaves out its two columns for uploads. Any other short row is a fault.
         self._fewest_cells = len(self.header) - 2 * (self.header[-2:] == ["Approve", "Reject"])
         self._pattern = _regular_rows(dialect, len(self.header))
@@ -157,12 +123,11 @@ class DelimitedReader:
 
     def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         """The rows below the header, in pieces of any size."""
-        for frame in self._data_rows(self._pieces()):
-            yield pl.DataFrame([frame[column] for column in columns])
+        for frame in data_rows(self._pieces(), self._text.file):
+            yield frame.select(columns)
 
     def _pieces(self) -> Iterator[pl.DataFrame]:
-        with closing(self._text.chunks()) as chunks:
-            cursor = Cursor(chunks, self._text.name)
+        with cursor_on(self._text) as cursor:
             self._take(cursor, self._dialect.declared + self._header.rows_before_data)
             while True:
                 frame = self._regular_piece(cursor)

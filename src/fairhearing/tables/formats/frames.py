@@ -9,24 +9,25 @@ from typing import Any
 import polars as pl
 
 from fairhearing.errors import InputError
-from fairhearing.tables.files import File
-from fairhearing.tables.formats.records import cell_text
-from fairhearing.tables.names import distinct, shown
+from fairhearing.tables.files import File, damaged
+from fairhearing.tables.formats.reader import Reader
+from fairhearing.tables.names import distinct
+from fairhearing.tables.values import cell_text
 
 _ROWS_A_FRAME = 50_000
 
 
-class ParquetReader:
+class ParquetReader(Reader):
     """Streams a Parquet file."""
 
     def __init__(self, file: File) -> None:
         self._file = file
-        self.extra_headers: list[dict[str, str]] = []
         with self._reporting_damage():
             self._scan = pl.scan_parquet(file.stored.resolve(), glob=False, hive_partitioning=False)
-            self._schema = self._scan.collect_schema()
-            self.rows: int = self._scan.select(pl.len()).collect().item()
-        self.header = self._schema.names()
+            schema = self._scan.collect_schema()
+            self.rows = self._scan.select(pl.len()).collect().item()
+        self.header = schema.names()
+        self.types = dict(zip(distinct(self.header), schema.dtypes(), strict=True))
 
     def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         """The rows, in pieces; there is always one, which gives the types."""
@@ -41,17 +42,13 @@ class ParquetReader:
         try:
             yield
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            raise InputError(
-                f"{self._file.name} is a damaged or truncated Parquet file ({shown(error)}). "
-                "Download or export it again."
-            ) from None
+            raise damaged(self._file.name, "Parquet file", error) from None
 
 
-class FrameReader:
+class FrameReader(Reader):
     """Reads a frame or a list that the caller holds in memory."""
 
     def __init__(self, source: Any) -> None:
-        self.extra_headers: list[dict[str, str]] = []
         self.header, series = _named_series(source)
         names = distinct(self.header)
         self._frame = pl.DataFrame([s.alias(n) for n, s in zip(names, series, strict=True)])
@@ -59,7 +56,7 @@ class FrameReader:
 
     def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         """All the rows."""
-        yield pl.DataFrame([self._frame[column] for column in columns])
+        yield self._frame.select(columns)
 
     def fingerprint(self) -> str:
         """A hash of the names and values, which Polars' own hash is not across versions."""

@@ -1,14 +1,12 @@
 """Finding the header among the first rows of a sheet or a delimited file."""
 
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fairhearing.tables.files import File
 from fairhearing.tables.limits import check_width
 from fairhearing.tables.names import distinct, text_rank
-
-logger = logging.getLogger(__name__)
 
 Row = Sequence[str]
 
@@ -28,11 +26,6 @@ class Header:
     extra: list[dict[str, str]]
     """Further header rows, such as Qualtrics' question wording, by column."""
     rows_before_data: int
-
-    @property
-    def columns(self) -> list[str]:
-        """The distinct name of each column."""
-        return distinct(self.cells)
 
 
 def filled(row: Row) -> list[str]:
@@ -98,21 +91,21 @@ def _is_preamble(rows: Sequence[Row], place: int, following: int, width: int) ->
     )
 
 
-def find_header(rows: Sequence[Row], name: str) -> Header:
+def find_header(rows: Sequence[Row], file: File) -> Header:
     """Read the header from the first rows, of which at least one is not blank."""
     index = header_index(rows)
     if any(filled(row) for row in rows[:index]):
-        logger.info("%s: taking row %d as the header; above it is a title.", name, index + 1)
+        file.tell(f"taking row {index + 1} as the header; above it is a title.")
     cells = list(rows[index])
     used = max(
         max((place for place, cell in enumerate(row, start=1) if cell.strip()), default=0)
         for row in rows[index:]
     )
     cells = cells[:used]
-    check_width(len(cells), name)
+    check_width(len(cells), file.name)
     extra = rows[index + 1 : index + 1 + _extra_header_rows(cells, rows[index + 1 : index + 3])]
     if extra:
-        logger.info("%s: the header takes up %d rows.", name, len(extra) + 1)
+        file.tell(f"the header takes up {len(extra) + 1} rows.")
     columns = distinct(cells)
     return Header(
         cells, [dict(zip(columns, row, strict=False)) for row in extra], index + 1 + len(extra)

@@ -6,75 +6,70 @@ A regular expression passes over the lines that hold only known fields; Python p
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from typing import Any
 
 import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.tables.decoding import TextFile
-from fairhearing.tables.exports import Record, unwrap
-from fairhearing.tables.formats.delimited import Cursor
-from fairhearing.tables.formats.json_values import parse_line
+from fairhearing.tables.exports import export_of, reddit, replies
+from fairhearing.tables.exports.reading import Reading, Record
+from fairhearing.tables.formats.cursor import line_blocks
+from fairhearing.tables.formats.json_records import json_records
+from fairhearing.tables.formats.json_values import check_depth, parse_line
 from fairhearing.tables.formats.records import HEAD_RECORDS, KeyedReader, frame_of, nested_fields
-from fairhearing.tables.formats.rows import empty_as_null
+from fairhearing.tables.formats.rows import EMPTY_AS_NULL
 from fairhearing.tables.limits import check_width
 
 _PLAIN_KEY = re.compile(r"[\w .@-]{0,100}", re.ASCII)
 _MOST_KEYS_IN_PATTERN = 1000
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _PATTERN_DEPTH = 8
-# Polars turns half of a surrogate pair into a NUL and may swallow what follows it.
+# Polars turns half of a surrogate pair into a NUL and may swallow what follows it. Where it
+# writes a list or an object as text, it leaves keys and control characters unescaped.
 _HALF_PAIR = (
     r"(?i)\\ud[89ab]..(?:[^\\]|\\[^u]|\\u[^d]|\\ud[^c-f])"
     r"|(?:[^0-9a-f]|(?:[^\\]u|[^u])....|\\u(?:[^d]...|d[^89ab]..))\\ud[c-f]"
 )
+_ESCAPE_IN_KEY = r'\\["\\n](?:[^"\\\n]|\\.)*" *:'
+_UNESCAPED = r"(?s)^[\[{].*[\x00-\x09\x0b-\x1f].*[\]}]$"
+_NESTED_COMMENTS = rf'"{replies.FIELD}" *: *(?:\[ *\{{|\{{ *")'
 
 
-def is_json_lines(head: str, name: str) -> bool:
-    """Whether a file starts with several lines that are each one plain record."""
-    lines = [line for line in head.split("\n", HEAD_RECORDS)[:-1] if line.strip()]
-    try:
-        records = [parse_line(line, name, 0) for line in lines]
-    except InputError:
-        return False  # the careful reader finds the fault again, and names its line
-    return (
-        len(records) > 1
-        and all(isinstance(record, dict) and unwrap(record) is None for record in records)
-        and not nested_fields(records)
-    )
+class NotPlainError(Exception):
+    """The file is more than one flat object a line, so `RecordReader` must read it."""
 
 
 class JsonLinesReader(KeyedReader):
     """Reads one flat object a line."""
 
-    def __init__(self, text: TextFile) -> None:
+    def __init__(self, text: TextFile, head: str) -> None:
         self._text = text
+        first = _plain_records(head, text.name)
         keys: dict[str, None] = {}
         rows = 0
-        for first_line, piece in self._line_blocks():
-            lines = pl.Series([piece]).cast(pl.String).str.split("\n").explode()
-            numbered = pl.DataFrame({"line": lines}).with_row_index("number", first_line)
+        for first_line, piece in line_blocks(text):
+            whole = pl.Series("line", [piece]).cast(pl.String)
+            if whole.str.contains(_NESTED_COMMENTS).item():
+                raise NotPlainError
+            numbered = (
+                whole.str.split("\n").explode().to_frame().with_row_index("number", first_line)
+            )
             unknown = numbered.filter(pl.col("line").str.contains(r"\S"))
             rows += unknown.height
             # A few lines usually teach all the fields, so the rest is sifted again after them.
             for lesson in (20, unknown.height):
-                unknown = unknown.filter(~pl.col("line").str.contains(_known_record(keys)))
+                if unknown.height > 20:
+                    unknown = unknown.filter(~pl.col("line").str.contains(_known_record(keys)))
                 for number, line in unknown.head(lesson).iter_rows():
                     keys.update(dict.fromkeys(self._record(line, number)))
                     check_width(len(keys), text.name)
                 unknown = unknown.slice(lesson)
-        super().__init__(keys, rows)
+        unread = () if reddit.is_dump(keys) else map(replies.unread_fields, first)
+        super().__init__(keys, rows, Reading(text.file, unread=set().union(*unread)))
 
-    def _line_blocks(self) -> Iterator[tuple[int, bytes]]:
-        """Pieces of whole lines, each with the number of its first."""
-        with closing(self._text.chunks()) as chunks:
-            cursor = Cursor(chunks, self._text.name)
-            while cursor.refill():
-                end = len(cursor.pending) if cursor.ended else cursor.pending.rfind(b"\n") + 1
-                piece = cursor.pending[:end]
-                if piece.strip():
-                    yield cursor.line, piece
-                cursor.advance(end, piece.count(b"\n"))
+    def records(self) -> Iterator[dict[str, Any]]:
+        return json_records(self._text, Reading(self._text.file))
 
     def _record(self, line: str, number: int) -> Record:
         record = parse_line(line, self._text.name, number)
@@ -83,10 +78,11 @@ class JsonLinesReader(KeyedReader):
                 f"{self._text.name}, line {number:,}: this is not a JSON object, as the lines "
                 "before it are. Mend or remove that line."
             )
+        check_depth(record, self._text.name)
         return record
 
     def _pieces(self, keys: Sequence[str]) -> Iterator[pl.DataFrame]:
-        for first_line, piece in self._line_blocks():
+        for first_line, piece in line_blocks(self._text):
             frame = _read_regular(piece, keys)
             if frame is None:
                 lines = enumerate(piece.decode().split("\n"), start=first_line)
@@ -94,15 +90,32 @@ class JsonLinesReader(KeyedReader):
             yield frame
 
 
+def _plain_records(head: str, name: str) -> list[Record]:
+    """The records on a file's first lines, if there are several and each is plain."""
+    lines = [line for line in head.split("\n", HEAD_RECORDS)[:-1] if line.strip()]
+    try:
+        records = [parse_line(line, name, 0) for line in lines]
+        check_depth(records, name)
+    except InputError:
+        raise NotPlainError from None  # the careful reader finds the fault again, with its line
+    is_plain = all(isinstance(record, dict) and not export_of(record) for record in records)
+    if len(records) < 2 or not is_plain or nested_fields(records):
+        raise NotPlainError
+    return records
+
+
 def _read_regular(piece: bytes, keys: Sequence[str]) -> pl.DataFrame | None:
     """The piece as Polars reads it; None where it holds what only Python reads, such as NaN."""
-    if pl.Series([piece]).cast(pl.String).str.contains(_HALF_PAIR).item():
+    whole = pl.Series([piece]).cast(pl.String)
+    if not piece.strip() or any(whole.str.contains(p).item() for p in (_HALF_PAIR, _ESCAPE_IN_KEY)):
         return None
     try:
         frame = pl.read_ndjson(piece, schema=dict.fromkeys(keys, pl.String))
     except (pl.exceptions.ComputeError, UnicodeEncodeError):
         return None
-    return empty_as_null(frame)
+    if any(frame.select(pl.all().str.contains(_UNESCAPED).any()).row(0)):
+        return None
+    return frame.select(EMPTY_AS_NULL)
 
 
 def _known_record(keys: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from fairhearing.errors import InputError
 from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.limits import (
     MAX_CELL_CHARACTERS,
-    MAX_JSON_DEPTH,
+    MAX_DEPTH,
     MAX_WHOLE_BYTES,
     MIB,
     nested_too_deeply,
@@ -18,40 +18,60 @@ from fairhearing.tables.limits import (
 from fairhearing.tables.names import shown
 
 _SPACE = re.compile(r"\s*")
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
+# Twitter's archive wraps its JSON in a line of JavaScript.
+ASSIGNMENT = re.compile(r"\s*window\.YTD\.\w+\.part\d+ *= *")
+# Telegram's one object for a chat may be too large to hold.
+_CHAT = re.compile(
+    r'\{(?:\s*"(?:name|type|id)":\s*(?:"(?:[^"\\]|\\.)*"|\w+),){3}\s*"messages":\s*(?=\[)'
+)
+_LARGE_CHAT = 4 * MIB
 # A value that is cut off fails at most this far before the cut, as in `-Infinit` or `\ud83d\ude0`.
 _LONGEST_TOKEN = 16
 _LONGEST_STRING = MAX_CELL_CHARACTERS * len(r"\ud83d\ude00")
+
+
+def _first_wins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of a repeated key the first value counts, as it does where Polars reads JSON Lines."""
+    found = dict(pairs)
+    return found if len(found) == len(pairs) else found | dict(reversed(pairs))
+
+
+_DECODER = json.JSONDecoder(
+    parse_constant=lambda _: None, strict=False, object_pairs_hook=_first_wins
+)
 
 
 def json_values(text: TextFile) -> Iterator[Any]:
     """Stream the file's values. A list at the top gives its items, and is never held whole."""
     with closing(text.chunks()) as chunks:
         scanner = _Scanner(chunks, text.name)
+        scanner.take(ASSIGNMENT)
         while start := scanner.peek():
             if start == "[":
                 yield from scanner.items()
+            elif text.file.estimated_size > _LARGE_CHAT and (opening := scanner.take(_CHAT)):
+                chat = parse_line(opening + "[]}", text.name, 1)
+                yield from (chat | {"messages": [message]} for message in scanner.items())
+                scanner.skip("}")
             else:
                 yield scanner.value()
                 scanner.skip(",")
 
 
-def is_list(text: TextFile) -> bool:
-    """Whether the file starts with a list."""
+def is_object(text: TextFile) -> bool:
+    """Whether the file starts with an object."""
     with closing(text.chunks()) as chunks:
-        return _Scanner(chunks, text.name).peek() == "["
+        return _Scanner(chunks, text.name).peek() == "{"
 
 
 def parse_line(line: str, name: str, number: int) -> Any:
     """The value on one line of a JSON Lines file."""
     try:
-        value = _DECODER.decode(line.rstrip().removesuffix(","))
+        return _DECODER.decode(line.rstrip().removesuffix(","))
     except RecursionError:
         raise nested_too_deeply(name) from None
     except ValueError as error:
         raise _invalid(name, number, getattr(error, "msg", "a number is too long"), line) from None
-    _check_depth(value, name)
-    return value
 
 
 def _invalid(name: str, line: int, cause: str, near: str) -> InputError:
@@ -61,9 +81,10 @@ def _invalid(name: str, line: int, cause: str, near: str) -> InputError:
     )
 
 
-def _check_depth(value: Any, name: str) -> None:
+def check_depth(value: Any, name: str) -> None:
+    """Refuse a row whose values nest too deeply to be written as cells."""
     level = [value]
-    for _ in range(MAX_JSON_DEPTH + 1):
+    for _ in range(MAX_DEPTH + 1):
         containers = [each for each in level if isinstance(each, dict | list)]
         if not containers:
             return
@@ -114,6 +135,13 @@ class _Scanner:
         self._position += found
         return found
 
+    def take(self, pattern: re.Pattern[str]) -> str:
+        """Pass over the text that `pattern` matches, if it comes next, and return it."""
+        self.peek()
+        found = pattern.match(self._window, self._position)
+        self._position += len(found[0]) if found else 0
+        return found[0] if found else ""
+
     def items(self) -> Iterator[Any]:
         """The items of the list that starts here."""
         self.skip("[")
@@ -144,7 +172,6 @@ class _Scanner:
             else:
                 if end <= len(self._window) - _LONGEST_TOKEN or not self._extend():
                     self._position = end
-                    _check_depth(value, self._name)
                     return value
 
     def _fault(self, cause: str, position: int) -> InputError:

@@ -1,19 +1,16 @@
 """Text with one comment a line: plain text, or a CSV file of one column."""
 
-import logging
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 
 import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.tables.decoding import TextFile
-from fairhearing.tables.formats.delimited import Cursor
+from fairhearing.tables.formats.cursor import Cursor, cursor_on
 from fairhearing.tables.formats.header import has_text_name, looks_like_names
+from fairhearing.tables.formats.reader import Reader
 from fairhearing.tables.names import shown
-
-logger = logging.getLogger(__name__)
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"[ \t]*(?:\r\n?|\n|\Z)')
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
@@ -22,12 +19,11 @@ _SHORT_NAME = re.compile(r"\w[\w-]*(?: [\w-]+)?")
 _TITLE_LINES = 10
 
 
-class LineReader:
+class LineReader(Reader):
     """Reads one column, in which a comma is part of the comment."""
 
-    def __init__(self, text: TextFile, head: str) -> None:
-        self._text = text
-        self.extra_headers: list[dict[str, str]] = []
+    def __init__(self, text: TextFile, head: str, estimated_rows: int) -> None:
+        self._text, self.rows = text, estimated_rows
         lines = re.split(r"\r\n?|\n", head, maxsplit=_TITLE_LINES)[:_TITLE_LINES]
         cells = [re.sub(r'^"(.*)"$', r"\1", line.strip()) for line in lines]
         is_csv = bool(re.search(r"\.[ct]sv(\.\w+)?$", text.name, re.IGNORECASE))
@@ -35,22 +31,21 @@ class LineReader:
         self.header = ["text" if place is None else cells[place]]
         self._lines_before_data = 0 if place is None else place + 1
         # In plain text a quote is a quote; only a table wraps its cells in them.
-        self._quoted = place is not None or is_csv
+        self.is_prose = place is None and not is_csv
         if place is None:
-            logger.info("Reading %s as plain text: one comment a line, no header.", text.name)
+            text.file.tell("reading it as plain text: one comment a line, no header.")
         elif not has_text_name(self.header):
-            logger.info("%s: taking %s as the header.", text.name, shown(self.header[0]))
+            text.file.tell(f"taking {shown(self.header[0])} as the header.")
 
     def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         """The comments, in pieces of any size."""
         skip = self._lines_before_data
-        with closing(self._text.chunks()) as chunks:
-            cursor = Cursor(chunks, self._text.name)
+        with cursor_on(self._text) as cursor:
             while cursor.refill():
                 skipped = cursor.whole_lines()[:skip] if skip else []
                 cursor.advance(sum(map(len, skipped)), len(skipped))
                 skip -= len(skipped)
-                cells = self._quoted_cells(cursor) if self._quoted else _plain_cells(cursor)
+                cells = _plain_cells(cursor) if self.is_prose else self._quoted_cells(cursor)
                 yield pl.DataFrame([pl.Series(name, cells, pl.String) for name in columns])
 
     def _quoted_cells(self, cursor: Cursor) -> list[str | None]:

@@ -1,52 +1,30 @@
-"""JSON documents as tables: each record a row, each value as text."""
+"""Records as tables: each record a row, each value as text."""
 
-import json
-import logging
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 import polars as pl
 
-from fairhearing.errors import InputError
 from fairhearing.tables.decoding import TextFile
-from fairhearing.tables.exports import (
-    Record,
-    is_reddit,
-    records_in,
-    reddit_text,
-    replies_left_out,
-    unwrap_document,
-)
-from fairhearing.tables.formats.json_values import is_list, json_values
-from fairhearing.tables.limits import check_width
-from fairhearing.tables.names import distinct, shown
-
-logger = logging.getLogger(__name__)
+from fairhearing.tables.exports import reddit, replies
+from fairhearing.tables.exports.reading import ExportRow, Reading, Record
+from fairhearing.tables.files import NoTableError
+from fairhearing.tables.formats.json_values import check_depth
+from fairhearing.tables.formats.reader import Reader
+from fairhearing.tables.limits import check_width, nested_too_deeply
+from fairhearing.tables.names import distinct
+from fairhearing.tables.values import cell_text
 
 HEAD_RECORDS = 1000
 _RECORDS_A_FRAME = 5000
 _MOST_SUBFIELDS = 64  # an object with more is a lookup table, such as labels by rater
 
 
-def cell_text(value: Any) -> str | None:
-    """A JSON value as Polars reads it into a text column. Lists and objects stay JSON."""
-    if value is None:
-        return None
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    # Half of an emoji, left where a service cut a comment short, is not valid Unicode.
-    return (text if text.isascii() else _whole_characters(text)) or None
-
-
-def _whole_characters(text: str) -> str:
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
 def nested_fields(records: Sequence[Record]) -> set[str]:
     """The fields that hold a small object, whose parts become columns such as `scores.insult`."""
-    if is_reddit([key for record in records[:1] for key in record]):
+    if records and reddit.is_dump(records[0]):
         return set()
     parts: dict[str, set[str]] = {}
     for record in records:
@@ -65,6 +43,8 @@ def _leaves(prefix: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _flattened(record: Record, nested: Collection[str]) -> Record:
+    if not nested:
+        return record
     flat = {}
     for key, value in record.items():
         if key not in nested:
@@ -84,90 +64,82 @@ def frame_of(records: Sequence[Record], keys: Sequence[str]) -> pl.DataFrame:
     )
 
 
-class KeyedReader:
-    """What the readers of JSON share: the fields that a first pass found, as columns."""
+class KeyedReader(Reader):
+    """What the readers of records share: the fields that a first pass found, as columns."""
 
-    def __init__(self, keys: Iterable[str], rows: int) -> None:
-        self._keys = list(keys)
-        self._is_reddit = is_reddit(self._keys)
-        if self._is_reddit and "body" not in self._keys and "title" in self._keys:
-            self._keys.append("body")
+    def __init__(self, keys: Collection[str], rows: int, reading: Reading) -> None:
+        self._is_reddit = reddit.is_dump(keys)
+        self._keys = [*keys, *(reddit.added_columns(keys) if self._is_reddit else ())]
         self.header = [cell_text(key) or "" for key in self._keys]
-        self.extra_headers: list[dict[str, str]] = []
-        self.rows = rows
+        self.rows, self.tally = rows, reading
 
-    def _pieces(self, keys: Sequence[str]) -> Iterator[pl.DataFrame]:
-        raise NotImplementedError
+    @abstractmethod
+    def _pieces(self, keys: Sequence[str]) -> Iterator[pl.DataFrame]: ...
 
     def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         """The records, in pieces of any size."""
         keys = dict(zip(distinct(self.header), self._keys, strict=True))
-        needed = list(columns)
-        if self._is_reddit and "body" in needed:
-            needed += [name for name in ("title", "selftext") if name in keys.keys() - needed]
+        sources = (s for name in columns if self._is_reddit for s in reddit.SOURCES.get(name, ()))
+        needed = [name for name in dict.fromkeys([*columns, *sources]) if name in keys]
         for frame in self._pieces([keys[name] for name in needed]):
             frame.columns = needed
-            yield reddit_text(frame)[list(columns)] if self._is_reddit else frame
+            yield reddit.mended(frame).select(columns) if self._is_reddit else frame
 
 
-class DocumentReader(KeyedReader):
-    """Reads any JSON whose records can be told, one record at a time."""
+class RecordReader(KeyedReader):
+    """Reads, one at a time, the records that `source` finds in a text."""
 
-    def __init__(self, text: TextFile) -> None:
-        self._text = text
-        self._nested = nested_fields(list(islice(json_records(text), HEAD_RECORDS)))
+    def __init__(
+        self, text: TextFile, source: Callable[[TextFile, Reading], Iterator[Record]]
+    ) -> None:
+        self._text, self._source = text, source
+        self._has_replies = False
+        try:
+            while not self._survey():
+                self._has_replies = True
+        except RecursionError:
+            raise nested_too_deeply(text.name) from None
+
+    def _survey(self) -> bool:
+        """Find the fields. False at the first reply inside a comment, which changes every row."""
+        reading = Reading(self._text.file, converted=self._has_replies)
+        records = self._records(reading)
+        head = list(islice(records, HEAD_RECORDS))
+        self._nested = nested_fields(head)
         keys: Record = {}
-        rows = absent_replies = 0
-        for record in self._flat_records():
-            keys.update(record)
-            check_width(len(keys), text.name)
+        rows = 0
+        for record in chain(head, records):
             rows += 1
-            absent_replies += replies_left_out(record)
+            if not isinstance(record, ExportRow) and replies.reply_fields(record):
+                return False
+            flat = _flattened(record, self._nested)
+            check_depth(record, self._text.name)
+            keys.update(flat)
+            check_width(len(keys), self._text.name)
+            is_ours = isinstance(record, ExportRow) and not self._has_replies
+            if rows <= HEAD_RECORDS and not is_ours and not reddit.is_dump(record):
+                reading.unread |= replies.unread_fields(flat)
+        if not keys and reading.skipped:
+            keys = ExportRow({}, id=None, parent=None, time=None, thread=None, text=None)
         if not keys:
-            raise InputError(
-                f"{text.name} is empty: it holds no comments. Export it again (with "
-                "--write-comments, if it comes from yt-dlp)."
+            raise NoTableError(
+                f"{self._text.name} is empty: it holds no comments. Export it again (with "
+                "--write-comments, if it comes from yt-dlp).",
             )
-        if absent_replies > 0:
-            logger.info(
-                "%s lacks %s replies: YouTube lists at most five with each thread.",
-                *(text.name, f"{absent_replies:,}"),
-            )
-        super().__init__(keys, rows)
+        super().__init__(keys, rows, reading)
+        return True
 
-    def _flat_records(self) -> Iterator[Record]:
-        records = json_records(self._text)
-        return (_flattened(each, self._nested) for each in records) if self._nested else records
+    def _records(self, reading: Reading) -> Iterator[Record]:
+        for record in self._source(self._text, reading):
+            if self._has_replies and not isinstance(record, ExportRow):
+                yield from replies.with_replies(record, reading)
+            else:
+                yield record
+
+    def records(self) -> Iterator[Record]:
+        return self._source(self._text, Reading(self._text.file))
 
     def _pieces(self, keys: Sequence[str]) -> Iterator[pl.DataFrame]:
-        records = self._flat_records()
-        while piece := list(islice(records, _RECORDS_A_FRAME)):
+        records = self._records(Reading(self._text.file))
+        while piece := [_flattened(r, self._nested) for r in islice(records, _RECORDS_A_FRAME)]:
             yield frame_of(piece, keys)
-
-
-def json_records(text: TextFile) -> Iterator[Record]:
-    """Every record of a JSON or JSON Lines file, with its values as they were parsed."""
-    values = json_values(text)
-    first = list(islice(values, 2))
-    if len(first) == 1 and not is_list(text):
-        yield from unwrap_document(first[0])
-    elif first and all(isinstance(value, list) for value in first) and _is_header(first[0]):
-        yield from (_row_record(first[0], row) for row in chain(first[1:], values))
-    else:
-        for number, value in enumerate(chain(first, values), start=1):
-            if isinstance(first[0], dict) and isinstance(value, str | int | float):
-                raise InputError(
-                    f"{text.name}, record {number:,}: {shown(value)} is not a JSON object, as the "
-                    "first record is. Mend or remove it."
-                )
-            yield from records_in(value)
-
-
-def _is_header(row: list[Any]) -> bool:
-    return bool(row) and all(isinstance(cell, str) for cell in row)
-
-
-def _row_record(header: list[str], row: Any) -> Record:
-    cells = row if isinstance(row, list) else [row]
-    names = distinct([*header, *[""] * (len(cells) - len(header))])
-    return dict(zip(names, cells, strict=False))

@@ -1,7 +1,7 @@
 """Exports of rating platforms, each turned into an ordinary table with one row a rating."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -24,7 +24,16 @@ class RatingsFile:
     roles: Mapping[str, str] = field(default_factory=dict)
     #: Records that the platform marks as not to be used, by reason.
     left_out: Mapping[str, int] = field(default_factory=dict)
+    #: The items that each question asks about, in a survey whose questions have their own.
+    items: Mapping[str, Collection[str]] = field(default_factory=dict)
     _held: dict[str, pl.Series] = field(default_factory=dict, init=False, repr=False)
+
+    def asking(self, question: str) -> "RatingsFile":
+        """The file without the items that only a survey's other questions ask about."""
+        if question not in self.items:
+            return self
+        rows = self.table.read().filter(pl.col("item").is_in(self.items[question]))
+        return replace(self, table=open_table(rows))
 
     def read(self, columns: Sequence[str]) -> pl.DataFrame:
         """These columns, as the table spells them. Each is read from the file once."""
@@ -41,5 +50,6 @@ def open_ratings(
     for read in _READERS:
         if export := read(table):
             left_out = {reason: number for reason, number in export.left_out.items() if number}
-            return RatingsFile(table.name, open_table(export.rows), export.roles, left_out)
+            rows = open_table(export.rows)
+            return RatingsFile(table.name, rows, export.roles, left_out, export.items)
     return RatingsFile(table.name, table)

@@ -1,8 +1,8 @@
 """What the reader of one rating platform returns, and the steps that those readers share."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -19,6 +19,8 @@ class Export:
     rows: pl.DataFrame
     roles: Mapping[str, str]
     left_out: Mapping[str, int]
+    #: The items that each question asks about, where questions have items of their own.
+    items: Mapping[str, Collection[str]] = field(default_factory=dict)
 
 
 def require_rows(rows: pl.DataFrame, name: str, left_out: Mapping[str, int]) -> pl.DataFrame:

@@ -8,6 +8,7 @@ import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.tables import Table
+from fairhearing.tables.names import quoted
 from fairhearing.tables.ratings.export import (
     Export,
     cell,
@@ -17,7 +18,7 @@ from fairhearing.tables.ratings.export import (
     uploaded_roles,
 )
 
-_RATINGS = ("choices", "rating", "number")
+_RATINGS = ("choices", "rating", "number", "taxonomy")
 
 
 def read_label_studio(table: Table) -> Export | None:
@@ -42,6 +43,7 @@ def _nested(table: Table) -> Export:
     records = []
     uploaded: dict[str, None] = {}
     questions: dict[str, None] = {}
+    unread: set[str] = set()
     skipped = 0
     for task in table.records():
         data = {name: cell(value) for name, value in task["data"].items()}
@@ -61,10 +63,16 @@ def _nested(table: Table) -> Export:
                 record[question] = answer
                 if kind in _RATINGS:
                     questions[question] = None
+            unread.update(str(entry.get("type")) for entry in annotation.get("result") or [])
             records.append(record)
     left_out = {"skipped annotations": skipped}
     roles = {"item": "task_id", "rater": "annotator"} | uploaded_roles(uploaded)
     rows = require_rows(text_frame(records), table.name, left_out)
+    if not questions and (unread := unread - {"textarea", "None"}):
+        raise InputError(
+            f"The answers in {table.name} are of the kind {quoted(sorted(unread))}, which rates "
+            "no whole item. Ask with Choices, Taxonomy, Rating or Number."
+        )
     return Export(rows, roles | only_label(questions), left_out)
 
 
@@ -74,13 +82,22 @@ def _answers(annotation: Mapping[str, Any]) -> Iterator[tuple[str, str, str | No
         value = entry.get("value", {})
         kind = next((kind for kind in (*_RATINGS, "text") if kind in value), None)
         if kind and "start" not in value:
-            yield entry["from_name"], kind, cell(value[kind])
+            yield entry["from_name"], kind, _answer(kind, value[kind])
+
+
+def _answer(kind: str, value: Any) -> str | None:
+    """A taxonomy's answer is a set of paths: `[["a", "b"], ["c"]]` is `a > b|c`."""
+    if kind == "taxonomy" and isinstance(value, list):
+        value = sorted(" > ".join(map(str, p)) if isinstance(p, list) else str(p) for p in value)
+    return cell(value)
 
 
 def _flat(table: Table) -> Export:
     rows = table.read()
     for column in rows.select(pl.col(pl.String)):
-        wrapped = column.filter(column.str.contains(r'^\[?\{"(?:choices|rating)":')).unique()
+        wrapped = column.filter(
+            column.str.contains(r'^\[?\{"(?:choices|rating|number|taxonomy)":')
+        ).unique()
         rows = rows.with_columns(column.replace({text: _unwrap(text) for text in wrapped}))
     uploaded = [name for name in rows.columns if name not in ("id", "annotation_id")]
     return Export(rows, {"item": "id", "rater": "annotator"} | uploaded_roles(uploaded), {})
@@ -93,4 +110,4 @@ def _unwrap(text: str) -> str | None:
     except (ValueError, RecursionError):
         return text
     first = value[0] if isinstance(value, list) else value
-    return cell(next(iter(first.values())))
+    return _answer(*next(iter(first.items())))

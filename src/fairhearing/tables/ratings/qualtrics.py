@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -18,6 +19,15 @@ _NOT_RESPONSES = {
     "responses marked as spam": ["spam", "8", "survey preview spam", "9", "imported spam", "12"],
 }
 _SEEN_BUT_SKIPPED = "-99"
+
+
+@dataclass(frozen=True)
+class _Item:
+    """Something that raters were shown, and the column of each question about it."""
+
+    name: str
+    text: str | None
+    columns: dict[str, str]
 
 
 def read_qualtrics(table: Table) -> Export | None:
@@ -51,7 +61,9 @@ def read_qualtrics(table: Table) -> Export | None:
         rows = rows.with_columns(pl.when(filled).then(rater).otherwise("ResponseId").alias(rater))
     questions = _questions(rows.columns, table.name)
     roles = {"item": "item", "text": "text", "rater": rater} | only_label(questions)
-    return Export(_stack(rows, questions, wording), roles, left_out)
+    items = _items(questions, wording, rows.columns)
+    asked = {question: [i.name for i in items if question in i.columns] for question in questions}
+    return Export(_stack(rows, items), roles, left_out, asked)
 
 
 def _questions(columns: list[str], name: str) -> dict[str, dict[str, str]]:
@@ -71,28 +83,41 @@ def _questions(columns: list[str], name: str) -> dict[str, dict[str, str]]:
     )
 
 
-def _stack(
-    rows: pl.DataFrame, questions: Mapping[str, Mapping[str, str]], wording: Mapping[str, str]
-) -> pl.DataFrame:
-    """Matrices that show the same text ask about the same item, whatever row it stands in."""
-    items: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
-    texts: dict[tuple[str, int], str | None] = {}
+def _items(
+    questions: Mapping[str, Mapping[str, str]], wording: Mapping[str, str], order: list[str]
+) -> list[_Item]:
+    """Questions that show the same text, or share a turn of one loop, ask about the same item."""
+    items: dict[tuple[str, int], _Item] = {}
+    turns: dict[str, _Item] = {}
+    loop_end = -1
     for question, columns in questions.items():
+        first, *_ = columns.values()
+        # The columns of one loop go turn by turn: 1_Q2, 1_Q3, 2_Q2, 2_Q3.
+        if not _LOOP_TURN.fullmatch(first) or order.index(first) > loop_end:
+            turns = {}
+            loop_end = (
+                max(map(order.index, columns.values())) if _LOOP_TURN.fullmatch(first) else -1
+            )
         shown = _item_texts([wording.get(column, "") for column in columns.values()])
         for position, (number, column) in enumerate(columns.items()):
             text = shown[position]
             key = (text, shown[:position].count(text)) if text else (number, -1)
-            items[key][question] = column
-            texts[key] = text
-    asked = {column for columns in questions.values() for column in columns.values()}
-    shared = rows.drop(asked | {*questions, "item", "text"}, strict=False)
+            if number not in turns:
+                turns[number] = items.setdefault(key, _Item(column, text, {}))
+            turns[number].columns[question] = column
+    return list(items.values())
+
+
+def _stack(rows: pl.DataFrame, items: list[_Item]) -> pl.DataFrame:
+    taken = {name for item in items for pair in item.columns.items() for name in pair}
+    shared = rows.drop(taken | {"item", "text"}, strict=False)
     parts = [
         shared.with_columns(
-            *(rows[column].alias(question) for question, column in columns.items()),
-            item=pl.lit(next(iter(columns.values()))),
-            text=pl.lit(texts[key], dtype=pl.String),
-        ).filter(pl.any_horizontal(pl.col(question).is_not_null() for question in columns))
-        for key, columns in items.items()
+            *(rows[column].alias(question) for question, column in item.columns.items()),
+            item=pl.lit(item.name),
+            text=pl.lit(item.text, dtype=pl.String),
+        ).filter(pl.any_horizontal(pl.col(question).is_not_null() for question in item.columns))
+        for item in items
     ]
     return pl.concat(parts, how="diagonal")
 

@@ -16,6 +16,7 @@ import zstandard
 
 from fairhearing.errors import InputError
 from fairhearing.storage import PathLike, check_output, whole_file
+from fairhearing.tables.names import as_written
 from fairhearing.tables.values import as_text
 from fairhearing.tables.writing.workbook import write_workbook
 
@@ -30,7 +31,7 @@ def write_table(
     """Write a frame, or frames with one schema, whole or not at all. `-` is CSV on stdout."""
     target = check_table_output(path, inputs=inputs)
     batches = iter([frames] if isinstance(frames, pl.DataFrame) else frames)
-    batches = chain([next(batches, pl.DataFrame())], batches)
+    batches = map(_named_as_written, chain([next(batches, pl.DataFrame())], batches))
     if os.fspath(path) == "-":
         for block in _delimited(batches, ","):
             sys.stdout.buffer.write(block)
@@ -76,6 +77,10 @@ def check_outputs(
         first = options.setdefault(check(path, inputs=inputs).resolve(), option)
         if first != option:
             raise InputError(f"{first} and {option} name the same file. Give each its own.")
+
+
+def _named_as_written(frame: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame([series.alias(as_written(series.name)) for series in frame])
 
 
 def _suffixes(path: Path) -> tuple[str, str]:

@@ -1,0 +1,51 @@
+"""Discourse: a topic, a page of its posts, the latest posts, or bare posts."""
+
+from collections.abc import Iterator
+
+from fairhearing.tables.exports.reading import (
+    DELETED,
+    NOTICE,
+    ExportRow,
+    Reading,
+    Record,
+    part,
+    parts,
+    words,
+)
+from fairhearing.text.markup import visible_text
+
+_SMALL_ACTION = 3  # such as "closed this topic"
+_ABSENT = "of its posts: Discourse gives a long topic in pages"
+
+
+def holds(value: Record) -> bool:
+    is_page = "post_stream" in value or "latest_posts" in value
+    return is_page or {"cooked", "post_number"} <= (part(value, "post") or value).keys()
+
+
+def comments(value: Record, reading: Reading) -> Iterator[Record]:
+    stream = part(value, "post_stream")
+    posts = parts(stream, "posts") + parts(value, "latest_posts")
+    if isinstance(ids := stream.get("stream"), list) and posts and ids[:1] == [posts[0].get("id")]:
+        reading.absent[_ABSENT] += len(ids)
+    if "post_stream" not in value and "latest_posts" not in value:
+        posts = [part(value, "post") or value]
+    # A reply names its parent's place in the topic, which may lie on another page.
+    notes = reading.file.notes
+    for post in posts:
+        topic = post.get("topic_id", value.get("id"))
+        notes.remember(f"{topic}/{post.get('post_number')}", post.get("id"))
+        reading.absent[_ABSENT] -= 1
+        if post.get("post_type") == _SMALL_ACTION or post.get("user_deleted"):
+            reading.skip(DELETED if post.get("user_deleted") else NOTICE, post.get("cooked"))
+            continue
+        answered = post.get("reply_to_post_number")
+        yield ExportRow(
+            post,
+            id=post.get("id"),
+            parent=notes.recall(f"{topic}/{answered}") if answered else None,
+            time=post.get("created_at"),
+            thread=topic,
+            title=post.get("topic_title", value.get("title")),
+            text=visible_text(words(post, "cooked")),
+        )

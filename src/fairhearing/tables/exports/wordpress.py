@@ -1,0 +1,47 @@
+"""WordPress's export file, WXR. E-mail and IP addresses are never read."""
+
+import re
+from collections.abc import Iterator
+
+from fairhearing.tables.decoding import TextFile
+from fairhearing.tables.exports.reading import NOTICE, ExportRow, Reading, Record, public_name
+from fairhearing.tables.formats.xml import elements, root_tag
+from fairhearing.text.markup import visible_text
+
+_ITEM = "rss/channel/item"
+_OF_THE_PAGE = {f"{_ITEM}/{name}": name for name in ("post_id", "title", "link")}
+_STATES = {"1": "approved", "0": "held"}
+# A comment that waits, or that went with its post, is no moderator's decision.
+_REMOVED = {"approved": False, "trash": True, "spam": True}
+_LINKS = ("pingback", "trackback")
+_NOTICES = ("order_note", "action_log", "webhook_delivery", "edd_payment_note")
+
+
+def holds(head: str) -> bool:
+    return bool(re.match(r"(?s)<rss\b.*wordpress\.org/export/", root_tag(head)))
+
+
+def comments(text: TextFile, reading: Reading) -> Iterator[Record]:
+    page: dict[str, str] = {}
+    for path, fields in elements(text, {f"{_ITEM}/comment", *_OF_THE_PAGE}):
+        if path in _OF_THE_PAGE:
+            page[_OF_THE_PAGE[path]] = fields[""]
+        elif fields["comment_type"] in (*_LINKS, *_NOTICES):
+            reading.skip("pingback" if fields["comment_type"] in _LINKS else NOTICE)
+        else:
+            state = _STATES.get(fields["comment_approved"], fields["comment_approved"])
+            time = fields["comment_date_gmt"]
+            yield ExportRow(
+                {},
+                id=fields["comment_id"],
+                parent=None if fields["comment_parent"] == "0" else fields["comment_parent"],
+                time=fields["comment_date"] if time[:4] in ("", "0000") else time,
+                thread=page.get("post_id") or page.get("link") or page.get("title"),
+                text=visible_text(fields["comment_content"]),
+                state=state,
+                removed=_REMOVED.get(state),
+                author=public_name(fields["comment_author"]),
+                title=page.get("title"),
+                link=page.get("link"),
+                original=fields["comment_content"],
+            )
