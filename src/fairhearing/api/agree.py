@@ -26,7 +26,7 @@ from fairhearing.tables import (
     open_table,
 )
 from fairhearing.tables.labels import Codebook
-from fairhearing.tables.names import quoted, shown
+from fairhearing.tables.names import as_written, quoted, shown
 from fairhearing.tables.values import NOT_AVAILABLE, is_number
 
 logger = logging.getLogger(__name__)
@@ -172,8 +172,9 @@ def _of_labels(
             f"The {level} level needs labels in an order, and {quoted(scale.labels)} are not all "
             f"numbers. List them from lowest to highest with {option('order')}."
         )
+    names = list(map(as_written, judges))
     patterns = patterns.recoded(scale.categories, len(scale.labels))
-    return ColumnAgreement.of_labels(patterns, judges, scale.labels, level, scale.values)
+    return ColumnAgreement.of_labels(patterns, names, scale.labels, level, scale.values)
 
 
 def _of_scores(table: Table, judges: list[str], missing: list[str]) -> ColumnAgreement:
@@ -183,7 +184,7 @@ def _of_scores(table: Table, judges: list[str], missing: list[str]) -> ColumnAgr
         scores = [as_numbers(as_labels(column, missing=missing)) for column in batch]
         alpha.add(pl.DataFrame(scores).to_numpy())
         rows += batch.height
-    return ColumnAgreement.of_scores(alpha.estimate(), judges, rows)
+    return ColumnAgreement.of_scores(alpha.estimate(), list(map(as_written, judges)), rows)
 
 
 def _warn_of_likely_mistakes(result: ColumnAgreement) -> None:

@@ -140,7 +140,8 @@ def add_columns(frame: pl.DataFrame, new: Mapping[str, pl.Series]) -> pl.DataFra
             taken.add(fold(moved))
             renamed[name] = moved
             _announce_rename(name, moved)
-    return frame.rename(renamed).hstack([series.alias(name) for name, series in new.items()])
+    own = [series.alias(renamed.get(series.name, as_written(series.name))) for series in frame]
+    return pl.DataFrame([*own, *(series.alias(name) for name, series in new.items())])
 
 
 @cache  # once, not once a batch

@@ -1,5 +1,6 @@
 """Rows that can be read any number of times, whatever their source."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -36,13 +37,14 @@ class Table:
 
     def __init__(
         self,
-        reader: Reader,
+        reader: Reader | Any,
         *,
         name: str,
         fingerprint: Callable[[], str],
         path: Path | None = None,
         paths: Sequence[Path] = (),
         clean_text: bool = False,
+        estimated_rows: int | None = None,
     ) -> None:
         check_width(len(reader.header), name)
         if not reader.header:
@@ -54,8 +56,8 @@ class Table:
         self.columns = distinct(reader.header)
         self.extra_headers = reader.extra_headers
         #: What an export holds that is no comment, and so no row: notices, stubs and pingbacks.
-        self.skipped = reader.tally.skipped
-        self._reader = reader
+        self.skipped = reader.tally.skipped if isinstance(reader, Reader) else Counter()
+        self._reader: Reader = reader
         self._fingerprint = fingerprint
         self._clean_text = clean_text
         self._comments = next(iter(self._text_candidates()), None) if clean_text else None
@@ -99,8 +101,8 @@ class Table:
         )
 
     def _text_candidates(self) -> list[str]:
-        if self._reader.text_column:
-            return [self._reader.text_column]
+        if known := getattr(self._reader, "text_column", None):
+            return [known]
         return self.columns if len(self.columns) == 1 else text_candidates(self.columns)
 
     def id_column(self) -> str | None:
