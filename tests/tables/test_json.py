@@ -185,3 +185,17 @@ def test_what_the_json_module_writes_is_read_back(
                 assert cell == (value or None)
             else:
                 assert json.loads(cell) == value
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r'{"text": "first", "n": 1, "text": "second"}',
+        r'{"text": "first", "n": ["\u0000", "a\tb"]}',
+        r'{"text": "first", "n": [{"a\"b\n": 1}]}',
+    ],
+)
+def test_lines_and_lists_read_alike(opened, line):
+    listed = opened(f"[{line},{line}]").read()
+    assert opened(f"{line}\n{line}\n").read().equals(listed)
+    assert (listed["text"][0], json.loads(listed["n"][0])) == ("first", json.loads(line)["n"])

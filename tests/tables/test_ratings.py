@@ -152,3 +152,32 @@ def test_prolific_joins_to_qualtrics():
     )
     assert [(group.name, group.ratings) for group in result.groups] == [("No", 3), ("Yes", 2)]
     assert result.left_out["ratings by raters with no group"] == 4
+
+
+def task(kind, value):
+    result = [{"from_name": "q", "type": kind, "value": value}]
+    return [
+        {"id": 1, "data": {"text": "a"}, "annotations": [{"completed_by": 2, "result": result}]}
+    ]
+
+
+def test_label_studio_taxonomy(tmp_path):
+    answer = {"taxonomy": [["spam"], ["hate", "race"]]}
+    flat = [{"id": 1, "annotator": 2, "annotation_id": 9, "q": [answer]}]
+    for tasks in (task("taxonomy", answer), flat):
+        (path := tmp_path / "tasks.json").write_text(json.dumps(tasks), "utf-8")
+        assert ratings(path, "q") == [("1", "2", "hate > race|spam")]
+    path.write_text(json.dumps(task("labels", {"start": 0, "labels": ["x"]})), "utf-8")
+    with pytest.raises(InputError, match="of the kind 'labels'"):
+        open_ratings(path)
+
+
+def test_a_qualtrics_loop_has_only_its_own_items(tmp_path):
+    path = survey(
+        tmp_path / "survey.csv",
+        ["1_Q2", "1_Q3", "2_Q2", "2_Q3", "Q9_1", "Q9_2"],
+        ["x - Rude?", "Why x?", "y - Rude?", "Why y?", "Trust? - news", "Trust? - courts"],
+        ["0", "R1", "1", "tone", "0", "fair", "3", "4"],
+    )
+    rows = open_ratings(path).asking("Q2").table.read(["text", "Q2", "Q3"]).rows()
+    assert rows == [("x", "1", "tone"), ("y", "0", "fair")]

@@ -17,7 +17,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairhearing.errors import InputError
-from fairhearing.tables import add_columns, files, limits, open_table, read_text, seeded_keys
+from fairhearing.tables import (
+    add_columns,
+    as_ids,
+    files,
+    limits,
+    open_table,
+    read_text,
+    seeded_keys,
+)
 
 CSV = ("id,text\n" + "".join(f"{n:04},comment {n * 7919}\n" for n in range(500))).encode()
 
@@ -265,3 +273,34 @@ def test_seeded_keys_make_even_samples_that_differ_by_seed():
     first, second = keys.argsort()[:2000], seeded_keys(range(100_000), seed=2).argsort()[:2000]
     assert first.mean() == pytest.approx(50_000, abs=2500)
     assert 15 < len(set(first) & set(second)) < 70
+
+
+def repeating_xlsx(rows):
+    sheet = "".join(f'<row><c r="A{n + 1}" t="s"><v>1</v></c></row>' for n in range(rows))
+    replaced = {
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{sheet}</sheetData></worksheet>",
+        "xl/sharedStrings.xml": f"<sst><si><t>a</t></si><si><t>{'x' * 32_000}</t></si></sst>",
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(saved(workbook(a=[["a"]])))) as plain:
+        members = {name: plain.read(name) for name in plain.namelist()} | replaced
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def test_a_small_workbook_that_is_huge_inside(opened):
+    assert opened(repeating_xlsx(10)).read()["x" * 32_000].len() == 9
+    cell = f'<table:table-cell office:value-type="string">{"x" * 32_000}</table:table-cell>'
+    row = f'<table:table-row table:number-rows-repeated="100000">{cell}</table:table-row>'
+    for content in (repeating_xlsx(100_000), zipped(row, ["content.xml"])):
+        with pytest.raises(InputError, match="each repeated cell"):
+            opened(content)
+
+
+def test_ids_and_parents_by_their_usual_names():
+    table = open_table([{"id": 1, "Comment ID": "a", "in_reply_to_id": "t1_b"}])
+    assert (table.id_column(), table.parent_column()) == ("Comment ID", "in_reply_to_id")
+    assert as_ids(table.read()["in_reply_to_id"]).to_list() == ["b"]
+    assert (open_table(["a"]).id_column(), open_table(["a"]).parent_column()) == (None, None)
