@@ -83,6 +83,7 @@ def test_every_form_gives_the_clean_table(opened, form):
         ('id,text\n1,fine\n2,"cut sho', "line 3: a quote is never closed"),
         ('id,text\n1,"stray\n2,plain\n3,"quoted"\n', "line 2: a quote does not end its cell"),
         ('text\nfine\n"never closed\nmore\n', "line 3: a quote is never closed"),
+        ("id,text\n1,déjà été ça\n2,".encode() + b"\xe9\n", "not valid utf-8 text near byte 29"),
         ("", "is empty"),
         (" \r\n\n", "is empty"),
         ("<!DOCTYPE html><title>404</title>", "web page"),
@@ -179,16 +180,6 @@ def test_the_first_accent_may_come_late(opened, monkeypatch, encoding, chunk):
     )
     table = opened(content.replace("2;", "2,").encode(encoding))
     assert table.read()["text"][-1] == "café au lait; s’il vous plaît"
-
-
-def test_mixed_encodings_are_refused_or_named(opened, monkeypatch, caplog):
-    content = ("id,text\n" + "1,déjà été ça\n" * 20).encode() + b"2,caf\xe9\n"
-    table = opened(content)
-    table.read([table.text_column()])
-    assert "look like garbled text" in caplog.text
-    monkeypatch.setattr(files, "CHUNK_BYTES", 100)
-    with pytest.raises(InputError, match="not valid utf-8 text near byte 373"):
-        opened(content).read()
 
 
 def test_a_named_encoding_is_used_or_refused(opened):

@@ -303,7 +303,8 @@ def test_xml_keeps_moderators_decisions_and_no_address(opened):
     untidy = WXR.replace("[user2]", "[user2@example.org]").replace(
         "Mulch", "Mulch&nbsp;\x03<a:b/>2"
     )
-    untidy = untidy.replace("<wp:comment_type>", "<wp:comment_author_IP>192.0.2.1</wp:comment_author_IP><wp:comment_type>")  # fmt: skip
+    address = "<wp:comment_author_IP>192.0.2.1</wp:comment_author_IP>"
+    untidy = untidy.replace("<wp:comment>", "<wp:comment>" + address)
     rows = opened("\n" + untidy).read()
     assert rows["state", "removed"].rows() == [("approved", "false"), ("trash", "true")]
     assert rows["title"][0] == "Mulch\xa0 2"
@@ -330,7 +331,7 @@ def declaring(entities):
                 "<rss", '<!DOCTYPE rss SYSTEM "><rss wordpress.org/export/>" [<!ENTITY a "b">]><rss'
             ),
             "declares XML entities",
-        ),  # fmt: skip
+        ),
         (WXR[:-300], "line 6: this is not valid XML"),
         (WXR.replace("Mulch", "<a>" * 200), "nested deeper"),
         ('<?xml version="1.0"?><feed/>', "unknown XML"),

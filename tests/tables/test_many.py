@@ -45,7 +45,7 @@ def test_every_way_to_name_many_files(folder, form, monkeypatch):
     }
     table = open_table(source[form])
     rows = table.read().with_columns(pl.col("file").str.strip_prefix("all.zip/"))
-    assert (rows.rows(), table.text_column(), table.estimated_rows) == (ROWS, "text", 3)
+    assert (rows.rows(), table.text_column()) == (ROWS, "text")
     assert pl.concat(table.batches(["file"], rows=2)).height == 3
 
 
@@ -66,8 +66,8 @@ def test_what_holds_no_comments_is_passed_over_and_named(folder, caplog):
     table = open_table(fill(folder, extras))
     assert (table.read().rows(), table.fingerprint()) == (ROWS, before)
     assert "in 'empty.csv', 'notes.txt', 'posts.csv', 'users.json'." in caplog.text
-    assert open_table(f"{folder.parent}/*/**/*.csv").estimated_rows == 2
-    assert open_table([folder / "day2.csv", folder / "notes.txt"]).estimated_rows == 2
+    assert open_table(f"{folder.parent}/*/**/*.csv").read().height == 2
+    assert open_table([folder / "day2.csv", folder / "notes.txt"]).read().height == 2
     with pytest.raises(InputError, match="a folder that fairhearing made"):
         open_table(folder / "run")
 

@@ -66,8 +66,13 @@ class TextFile:
                 f"{self.name} is neither text nor a table format that can be read. Save it as "
                 f"CSV, JSON Lines, Parquet or Excel; if it is text, give {option('encoding')}."
             )
-        if not guess.lower().startswith("utf"):
-            self.file.tell(f"reading it as {guess}; {option('encoding')} names another encoding.")
+        if guess.lower().startswith("utf"):
+            return guess
+        # One damaged character makes chardet rule UTF-8 out, and any other guess would garble all.
+        text = chunk.decode(errors="replace")
+        if len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd"):
+            return "utf-8"  # which then fails, and names the byte
+        self.file.tell(f"reading it as {guess}; {option('encoding')} names another encoding.")
         return guess
 
 
