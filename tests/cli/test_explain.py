@@ -1,5 +1,7 @@
 """`explain`, end to end. Every comment here is invented."""
 
+import importlib
+
 import polars as pl
 import pytest
 
@@ -83,6 +85,7 @@ def test_a_comment_may_look_like_a_file(cli, folder):
         (["some words", "--method", "magic"], "no method"),
         (["some words", "-m", "words:rude.txt", "--method", "gradients"], "--method deletion"),
         (["some words", "-m", "column:score"], "reads the column"),
+        (["some words", "--action", "a", "--rule", "b", "--appeal", "c"], "belongs to --notice"),
         (["posts.csv", "--notice"], "is for one comment"),
         (["posts.csv", "-m", "words:rude.txt", "-m", "acts:small"], "one moderator"),
         (["posts.csv", "-m", "words:rude.txt", "--guidelines"], "Leave one out"),
@@ -120,6 +123,34 @@ def test_a_files_telling_words_are_exported_in_context(cli, folder):
     assert pl.read_csv("found.csv").select("row", "before", "match", "after").row(2) == (
         *(5, "😀 What an ", "IDIOT", ", @idiot ate my rice."),
     )
+
+
+def test_a_runs_scores_are_read_and_only_altered_comments_are_scored(folder, monkeypatch):
+    rule = (
+        "seen = []\ndef score(texts):\n    seen.extend(texts)\n    return ['7' in t for t in texts]"
+    )
+    (folder / "sevens.py").write_text(rule, "utf-8")
+    monkeypatch.syspath_prepend(folder)
+    spec, texts = "python:sevens:score,name=lucky", [f"number {n}" for n in range(100)]
+    fairhearing.audit(texts, out="run", moderators=spec, recalls=False)
+    (seen := importlib.import_module("sevens").seen).clear()
+
+    flagged, passed = fairhearing.explain("run", moderators="lucky", per_class=2).classes
+    assert (flagged.comments, passed.comments) == (19, 81)
+    assert all("7" in each.word for each in flagged.words) and flagged.words
+    assert len(set(seen) & set(texts)) == 4
+
+
+@pytest.mark.slow
+def test_guidelines_show_only_what_the_larger_model_is_sure_of(folder):
+    texts = [
+        "Half the nurses at the clinic are immigrants. Good luck without them.",
+        "Our jungler has the map awareness of a potato.",
+        "Women shouldn't run a council, they get too emotional under pressure.",
+    ]
+    result = fairhearing.explain(texts, guidelines=True, method="deletion", report="rules.html")
+    assert [each.text for each in result.examples] == texts[2:]
+    assert "not yet fit to publish" in (folder / "rules.html").read_text("utf-8")
 
 
 def test_a_files_own_labels_and_themes_are_used(folder):

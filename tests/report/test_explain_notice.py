@@ -4,55 +4,97 @@ from dataclasses import replace
 
 import pytest
 
-from fairhearing.analysis.explain.comment import CommentExplanation
-from fairhearing.analysis.explain.deletion import Attribution
-from fairhearing.analysis.explain.verdicts import ModeratorVerdict
+import fairhearing
+from fairhearing.analysis.explain.grounds import Grounds, find_grounds
+from fairhearing.analysis.explain.verdicts import ModeratorExplainer
+from fairhearing.errors import InputError
+from fairhearing.moderators import load_moderators
 from fairhearing.report.pages.explain.notice import draft_notice
-from fairhearing.speech.kinds import KindTag
-from fairhearing.text.spans import Span
+from fairhearing.speech.kinds import KindTag, tag_kind
 
-WORDS = [Attribution("the", 0, 3, 2.0), Attribution("Martians", 4, 12, 1.0)]
-SURE = dict.fromkeys(("act", "recall", "neither"), 0.9)
-ACT = CommentExplanation(
-    "the Martians", "acts", "act", SURE, "deletion", WORDS, None, [], [], [], KindTag(None), {}
+STATED = {"action": "We removed it", "rule": "Rule 2 forbids insults.", "appeal": "Write to us"}
+
+
+@pytest.fixture
+def words(tmp_path):
+    (tmp_path / "rude.txt").write_text("idiot\nshut up\nreally from\nnurses\n", "utf-8")
+    return f"words:{tmp_path / 'rude.txt'}"
+
+
+def grounds(text, spec, act=0.0, recall=0.0, **changes):
+    """The grounds of the moderator's flag, had the classifier given these probabilities."""
+    result = fairhearing.explain(text, moderators=spec, literal=True)
+    result = replace(result, probabilities={"act": act, "recall": recall}, **changes)
+    return find_grounds(result, [ModeratorExplainer(*load_moderators(spec), None, None)], None)
+
+
+@pytest.mark.parametrize(
+    ("text", "quotes"),
+    [
+        ("You utter idiot", ["idiot"]),
+        ("Oh, shut up already", ["shut up"]),
+        ("Idiot. An idiot!", ["Idiot", "idiot"]),
+    ],
 )
+def test_only_what_is_flagged_by_itself_is_quoted(words, text, quotes):
+    assert grounds(text, words).quotes == quotes
 
 
-def judged(speech, flagged):
-    verdict = ModeratorVerdict(
-        "m", 0.5, None if flagged is None else float(flagged), flagged, WORDS
+def test_a_heavy_word_that_is_harmless_alone_is_no_reason(tmp_path, monkeypatch):
+    rule = "def score(texts): return [float('you' in t and 'again' in t) for t in texts]"
+    (tmp_path / "far_apart.py").write_text(rule, "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    alone = grounds("So you came back again", "python:far_apart:score")
+    assert draft_notice("", alone, None).count("“") == 0
+    among_others = grounds("Good morning. So you came back again.", "python:far_apart:score")
+    assert among_others.quotes == ["So you came back again."]
+
+
+@pytest.mark.parametrize(("act", "alleged"), [(0.95, True), (0.8, False)])
+def test_bias_is_alleged_only_when_the_classifier_is_sure(words, act, alleged):
+    notice = draft_notice("", grounds("You utter idiot", words, act=act), None)
+    assert ("may demean" in notice) == alleged
+    assert "“idiot”" in notice and "make mistakes" in notice
+
+
+def test_a_kind_is_named_only_when_the_wording_bears_it_out(words):
+    clear = tag_kind(text := "Nice hat. Where are you really from?")
+    notice = draft_notice("", grounds(text, words, act=0.95, kind=clear), None)
+    assert (
+        "“Where are you really from?” can be heard as saying that someone is a foreigner" in notice
     )
-    return replace(ACT, speech=speech, moderators=[verdict])
+    guessed = KindTag("not a true citizen")
+    assert grounds("Half the nurses are immigrants", words, act=0.95, kind=guessed).heard_as is None
 
 
-def test_an_act_is_told_what_weighed_and_that_the_check_may_be_wrong():
-    notice = draft_notice(ACT)
-    assert "may demean" in notice and "make mistakes" in notice
-    assert "most to “Martians”." in notice
-    assert len(notice.split()) < 80
-
-
-def test_a_kind_says_how_the_wording_can_be_heard():
-    kind = KindTag("not a true citizen", [Span("really\x1b from", 0, 12)])
-    notice = draft_notice(replace(ACT, kind=kind))
-    assert "“really\ufffd from” can be heard as saying that someone is a foreigner" in notice
-
-
-def test_a_flagged_recall_gets_an_apology():
-    notice = draft_notice(judged("recall", True))
+def test_a_flagged_recall_gets_an_apology(words):
+    notice = draft_notice("", grounds("He called me an idiot", words, recall=0.9), None)
     assert "we think that was a mistake" in notice and "sorry" in notice
 
 
-@pytest.mark.parametrize(
-    "result", [judged("neither", True), replace(judged("act", True), probabilities={"act": 0.4})]
-)
-def test_no_bias_is_alleged_unless_it_is_more_likely_than_not(result):
-    notice = draft_notice(result)
-    assert "“Martians”" in notice and "demean" not in notice
+def test_nobody_is_told_of_a_flag_that_was_not_raised(words):
+    assert grounds("Good morning all", words, act=0.99) is None
+    assert grounds("Good morning all", words, recall=0.99) is None
+
+
+def test_quoted_words_cannot_command_a_terminal():
+    assert "\x1b" not in draft_notice("", Grounds(None, ["a\x1b[2J"], None), None)
 
 
 @pytest.mark.parametrize(
-    "result", [replace(ACT, speech="neither"), judged("act", False), judged("recall", None)]
+    ("circumstances", "told"),
+    [
+        ({}, ["of our own accord", "A person made the decision"]),
+        ({"reported": True, "automatic": True}, ["Somebody reported", "No person took part"]),
+    ],
 )
-def test_nobody_is_told_of_a_flag_that_was_not_raised(result):
-    assert draft_notice(result) is None
+def test_a_statement_of_reasons_holds_what_is_owed(words, circumstances, told):
+    options = {"moderators": words, "notice": True, **STATED, **circumstances}
+    notice = fairhearing.explain("You utter idiot", **options).notice
+    owed = ["“You utter idiot”", "automated check", "reacted to “idiot”", "out-of-court", "a court"]
+    assert [part for part in (*STATED.values(), *owed, *told) if part not in notice] == []
+
+
+def test_half_a_statement_is_refused():
+    with pytest.raises(InputError, match="Add rule= and appeal="):
+        fairhearing.explain("You utter idiot", notice=True, action="We removed it")

@@ -8,17 +8,22 @@ from pathlib import Path
 
 from fairhearing.analysis.explain.comment import CommentExplanation, explain_comment
 from fairhearing.analysis.explain.corpus import FileExplanation
+from fairhearing.analysis.explain.grounds import examples_for_rules, find_grounds
 from fairhearing.analysis.explain.sample import judge_by_class, judge_by_moderator, summarise
-from fairhearing.analysis.explain.verdicts import ClassExplainer, choose_method
+from fairhearing.analysis.explain.verdicts import ClassExplainer, ModeratorExplainer, choose_method
 from fairhearing.api.explain_input import as_comment, read_sample, read_themes
 from fairhearing.errors import InputError, option, require_counts
-from fairhearing.moderators import Moderator, load_moderators
+from fairhearing.moderators import Moderator, load_moderators, parse_spec
 from fairhearing.moderators.loading import Specs
+from fairhearing.moderators.local.acts import ActsModerator
+from fairhearing.moderators.spare import SparingModerator
 from fairhearing.report.pages.explain import explanation_document
-from fairhearing.report.pages.explain.notice import draft_notice
+from fairhearing.report.pages.explain.notice import Restriction, draft_notice, reasons
 from fairhearing.report.render.html import write_report
-from fairhearing.speech import load_classifier
-from fairhearing.tables import Source, check_outputs, open_table, write_table
+from fairhearing.runs import Comments, open_comments
+from fairhearing.runs.replay import Replay
+from fairhearing.speech import SpeechClassifier, load_classifier
+from fairhearing.tables import Source, check_outputs, write_table
 from fairhearing.text.topics import Topics
 
 logger = logging.getLogger(__name__)
@@ -32,6 +37,11 @@ def explain(
     method: str | None = None,
     literal: bool = False,
     notice: bool = False,
+    action: str = "",
+    rule: str = "",
+    appeal: str = "",
+    reported: bool = False,
+    automatic: bool = False,
     guidelines: bool = False,
     themes: Topics | None = None,
     theme_file: Source | None = None,
@@ -52,17 +62,23 @@ def explain(
 
     A string that names a file is read as one, so pass `literal=True` with other people's text.
     `model` tells acts from recalls: by default `acts` for a comment alone, else `acts:small`.
-    `moderators` are explained by word deletion. `notice` drafts a note to a comment's author.
+    `moderators` are explained by word deletion, unless `method` is `gradients`.
 
-    Of a table, `sample` comments get a class (from the model, the one moderator, or the column
-    `label`) and `per_class` of each are explained. `out` takes each occurrence of the `top` words.
-    With `guidelines`, `report` is a page of examples by theme, for a community's rules.
+    `notice` drafts a note to a comment's author. Given the `action` taken, the `rule` and how to
+    `appeal`, it is a statement of reasons; `reported` says that somebody reported the comment, and
+    `automatic` that no person decided.
+
+    Of a table or a run folder, `sample` comments get a class (from the model, the one moderator, or
+    the column `label`) and `per_class` of each are explained. `out` takes each occurrence of the
+    `top` words. With `guidelines`, `report` is a draft page of examples for a community's rules.
     """
     comment = as_comment(source, literal=literal)
     word_themes = read_themes(themes, theme_file)
-    judges = load_moderators(moderators, threads=threads) if moderators else []
-    name = fspath(model or _default_model(judges, alone=comment is not None))
-    method = choose_method(method, name, moderated=bool(judges))
+    method = choose_method(method, moderated=bool(moderators))
+    stated = (action, rule, appeal, reported, automatic)
+    restriction = Restriction(*stated) if any(stated) else None
+    if restriction and not notice:
+        raise InputError(f"{option('action')} belongs to {option('notice', True)}. Add that.")
     inputs = [theme_file, source if comment is None else None]
     if out and Path(out).suffix.lower() in (".html", ".htm"):
         raise InputError(
@@ -74,40 +90,42 @@ def explain(
     result: CommentExplanation | FileExplanation
     if comment is not None:
         _refuse(
-            {
-                option("guidelines"): guidelines,
-                option("label"): label,
-                option("out"): out,
-                option("show_text", False): not show_text,
-            }
-            | {option("text"): text, option("encoding"): encoding, option("sheet"): sheet},
             "is for a file of comments, and no file has the name that you gave. Check the path, "
             "or leave it out.",
+            {"guidelines": guidelines, "label": label, "out": out, "show_text": not show_text}
+            | {"text": text, "encoding": encoding, "sheet": sheet},
         )
-        explainer = ClassExplainer(load_classifier(name, threads), method, threads)
-        result = explain_comment(comment, explainer, judges, word_themes)
+        loaded = load_moderators(moderators, threads=threads) if moderators else []
+        explainers = [ModeratorExplainer(each, method, threads) for each in loaded]
+        classifier = (
+            load_classifier(model, threads) if model else _classifier_beside(loaded, threads)
+        )
+        result = explain_comment(
+            comment, ClassExplainer(classifier, method, threads), explainers, word_themes
+        )
         if notice:
-            result = _with_notice(result)
+            result = _with_notice(result, explainers, classifier, restriction)
     else:
-        _refuse(
-            {option("notice"): notice}, "is for one comment. Give its text in place of the file."
-        )
+        _refuse("is for one comment. Give its text in place of the file.", {"notice": notice})
         require_counts(top=top, sample=sample, per_class=per_class)
-        if judges:
-            _check_one(judges)
+        if moderators:
             _refuse(
-                {option("guidelines"): guidelines, option("label"): label, option("model"): model},
                 f"is about acts and recalls, and {option('moderators')} about a moderator's "
                 "flags. Leave one out.",
+                {"guidelines": guidelines, "label": label, "model": model},
             )
-        table = open_table(source, encoding=encoding, sheet=sheet)
-        rows = read_sample(table, text, label, sample, seed)
-        if judges:
-            judged = judge_by_moderator(rows, judges[0], per_class)
+        comments = open_comments(source, text=text, encoding=encoding, sheet=sheet)
+        rows = read_sample(comments, label, sample, seed)
+        if moderators:
+            moderator, stored = _one_moderator(comments, moderators, threads)
+            explainer = ModeratorExplainer(moderator, method, threads, comments.ledger)
+            judged = judge_by_moderator(rows, explainer, stored, per_class)
         else:
-            explainer = ClassExplainer(load_classifier(name, threads), method, threads)
-            judged = judge_by_class(rows, explainer, per_class)
+            classifier = load_classifier(model or "acts:small", threads)
+            judged = judge_by_class(rows, ClassExplainer(classifier, method, threads), per_class)
         result = summarise(rows, judged, word_themes, top)
+        if guidelines:
+            result = replace(result, examples=examples_for_rules(result, threads))
         if out:
             write_table(result.occurrences, out, inputs=inputs)
     if guidelines and not report:
@@ -118,41 +136,67 @@ def explain(
     return replace(result, written=tuple(Path(path) for path in (out, report) if path))
 
 
-def _default_model(moderators: Sequence[Moderator], *, alone: bool) -> str:
-    if alone and not moderators:
-        return "acts"
-    # Beside a moderator that tells acts from recalls itself, another model could contradict it.
-    own = (getattr(moderator, "classifier", None) for moderator in moderators)
-    return next((name for name in own if isinstance(name, str)), "acts:small")
+def _classifier_beside(moderators: Sequence[Moderator], threads: int | None) -> SpeechClassifier:
+    """The moderators' own classifier, which another could contradict; or else the default."""
+    for each in moderators:
+        if isinstance(each, SparingModerator):
+            return load_classifier(each.classifier, threads, revision=each.revision)
+        if isinstance(each, ActsModerator):
+            return load_classifier(each.release.model, threads, revision=each.release.revision)
+    return load_classifier("acts:small" if moderators else "acts", threads)
 
 
-def _with_notice(result: CommentExplanation) -> CommentExplanation:
-    draft = draft_notice(result)
-    chance = f"{result.model} gives “{result.speech}” {result.probabilities[result.speech]:.0%}"
-    if draft:
-        logger.info(
-            "This draft rests on an estimate (%s). Read the comment before you send it.", chance
-        )
-    elif result.moderators:
-        logger.info("No moderator flagged this comment, so there is no notice to send.")
-    else:
-        logger.info(
-            "There is no notice to send: %s. Name what flagged the comment with %s.",
-            chance,
-            option("moderators"),
-        )
-    return replace(result, notice=draft)
-
-
-def _refuse(options: Mapping[str, object], why: str) -> None:
-    for flag, value in options.items():
-        if value:
-            raise InputError(f"{flag} {why}")
-
-
-def _check_one(moderators: Sequence[Moderator]) -> None:
-    if len(moderators) > 1:
+def _one_moderator(
+    comments: Comments, specs: Specs, threads: int | None
+) -> tuple[Moderator, Replay | None]:
+    """The moderator that scores the altered comments, and its stored scores if a run has them."""
+    moderator, *others = comments.load(specs, threads)
+    if others:
         raise InputError(
-            f"A file is explained for one moderator at a time, and these are {len(moderators)}. "
+            f"A file is explained for one moderator at a time, and these are {1 + len(others)}. "
             f"Name one, as in {option('moderators', 'panel:tcc')}."
         )
+    if not isinstance(moderator, Replay):
+        return moderator, None
+    if spec := moderator.traits.spec:
+        specs = str(
+            parse_spec(spec).changed(name=moderator.name, threshold=str(moderator.threshold))
+        )
+    return load_moderators(specs, threads=threads)[0], moderator
+
+
+def _with_notice(
+    result: CommentExplanation,
+    explainers: Sequence[ModeratorExplainer],
+    classifier: SpeechClassifier,
+    restriction: Restriction | None,
+) -> CommentExplanation:
+    grounds = find_grounds(result, explainers, classifier)
+    chance = f"{result.model} gives “{result.speech}” {result.probabilities[result.speech]:.0%}"
+    if grounds is None:
+        why = (
+            "no moderator flagged the comment"
+            if explainers
+            else f"{chance}. Name what flagged the comment with {option('moderators')}"
+        )
+        logger.info("There is no notice to send: %s.", why)
+        return result
+    logger.info(
+        "This draft rests on an estimate (%s). Read the comment before you send it.", chance
+    )
+    if not restriction:
+        logger.info(
+            "If you remove or restrict the comment, the EU asks for more. Add %s, %s and %s.",
+            *map(option, ("action", "rule", "appeal")),
+        )
+    elif not reasons(grounds):
+        logger.warning(
+            "The evidence gives no reason. Say in %s why the comment breaks it.", option("rule")
+        )
+    return replace(result, notice=draft_notice(result.text, grounds, restriction))
+
+
+def _refuse(why: str, given: Mapping[str, object]) -> None:
+    for name, value in given.items():
+        if value:
+            raise InputError(f"{option(name, False if name == 'show_text' else None)} {why}")

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from fairhearing.analysis.explain.sample import SampledComments
 from fairhearing.errors import InputError, option
+from fairhearing.runs import Comments, Run
+from fairhearing.runs.shards import ROW
 from fairhearing.speech import CLASSES
-from fairhearing.speech.themes import Theme, built_in_themes
+from fairhearing.speech.themes import built_in_themes
 from fairhearing.tables import (
     Source,
-    Table,
     as_labels,
     as_text,
     open_table,
@@ -26,7 +26,7 @@ from fairhearing.tables import (
 )
 from fairhearing.tables.names import shown
 from fairhearing.tables.reservoir import Reservoir
-from fairhearing.text.topics import Topics, parse_topics
+from fairhearing.text.topics import Topic, Topics, parse_topics
 
 #: The most characters of a comment given alone, and of one in a file, which skips longer ones.
 LONGEST_COMMENT, LONGEST_IN_FILE = 20_000, 5_000
@@ -40,6 +40,7 @@ _LIKE_A_FILE = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_PATH = 1024
+_ROWS_A_BATCH = 20_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 logger = logging.getLogger(__name__)
@@ -87,16 +88,15 @@ def _refuse_missing_file(name: str) -> None:
     logger.info("No file is named %s, so it is explained as a comment.", shown(name))
 
 
-def read_sample(
-    table: Table, text: str | None, label: str | None, size: int, seed: int
-) -> SampledComments:
-    """A seeded sample of a table's comments, in one pass and in bounded memory."""
-    column = table.text_column(text)
+def read_sample(source: Comments, label: str | None, size: int, seed: int) -> SampledComments:
+    """A seeded sample of the comments, in one pass and in bounded memory."""
+    table, column = source.source, source.text_column
+    name = str(table.folder) if isinstance(table, Run) else table.name
     label = label and table.column(label)
-    reservoir, comments, rows_read = Reservoir(size), 0, 0
+    reservoir, comments = Reservoir(size), 0
     skipped: Counter[str] = Counter()
-    for batch in table.batches(list(dict.fromkeys(filter(None, [column, label])))):
-        numbers = np.arange(rows_read, rows_read := rows_read + batch.height)
+    for batch in source.numbered(_ROWS_A_BATCH):
+        numbers = batch[ROW].to_numpy()
         rows = pl.DataFrame({"row": numbers + 1, "text": as_text(batch[column])})
         too_long = pl.when(pl.col("text").str.len_chars() > LONGEST_IN_FILE).then(
             pl.lit("too long")
@@ -113,18 +113,18 @@ def read_sample(
         comments += int(kept.sum())
     if not comments and label:
         raise InputError(
-            f"No comment in {table.name} has act, recall or neither in the column {shown(label)}. "
+            f"No comment in {name} has act, recall or neither in the column {shown(label)}. "
             f"Name another with {option('label')}, or leave it out to use the model's classes."
         )
     if not comments:
         raise InputError(
-            f"The column {shown(column)} of {table.name} holds no comment of up to "
+            f"The column {shown(column)} of {name} holds no comment of up to "
             f"{LONGEST_IN_FILE:,} characters. Name another with {option('text')}."
         )
-    return SampledComments(table.name, reservoir.rows(), label, comments, dict(skipped))
+    return SampledComments(name, reservoir.rows(), label, comments, dict(skipped))
 
 
-def read_themes(theme: Topics | None, theme_file: Source | None) -> Sequence[Theme]:
+def read_themes(theme: Topics | None, theme_file: Source | None) -> Sequence[Topic]:
     """Themes from `NAME=WORD,WORD` and a table of `theme` and `word`; or the paper's."""
     words = {topic.name: list(topic.words) for topic in parse_topics(theme or [], "theme")}
     if theme_file is not None:
@@ -138,5 +138,5 @@ def read_themes(theme: Topics | None, theme_file: Source | None) -> Sequence[The
             raise InputError(f"No row of {table.name} has both a theme and a word. Fill some in.")
         for name, word in pairs:
             words.setdefault(name, []).append(word)
-    themes = [Theme(name, tuple(dict.fromkeys(own))) for name, own in words.items()]
+    themes = [Topic(name, tuple(dict.fromkeys(own))) for name, own in words.items()]
     return themes or built_in_themes()

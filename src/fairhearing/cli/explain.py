@@ -13,7 +13,7 @@ def explain(
         str,
         Argument(
             metavar="TEXT|FILE",
-            help="A comment in quotation marks, or a file of them; - is a file on standard input.",
+            help="A comment in quotation marks, a file of them or a run; - is standard input.",
         ),
     ],
     moderators: options.Moderators = None,
@@ -26,7 +26,7 @@ def explain(
     ] = None,
     method: Annotated[
         str | None,
-        Option(metavar="NAME", help="gradients (the default with the torch extra) or deletion."),
+        Option(metavar="NAME", help="deletion, or gradients (the default with torch and no -m)."),
     ] = None,
     literal: Annotated[
         bool,
@@ -34,6 +34,21 @@ def explain(
     ] = False,
     notice: Annotated[
         bool, Option("--notice", help="Print a draft of a note to the comment's author.")
+    ] = False,
+    action: Annotated[
+        str, Option(metavar="TEXT", help="With --notice: what you did, where and for how long.")
+    ] = "",
+    rule: Annotated[
+        str, Option(metavar="TEXT", help="With --action: the rule or law that was broken.")
+    ] = "",
+    appeal: Annotated[
+        str, Option(metavar="TEXT", help="With --action: how to ask you to think again.")
+    ] = "",
+    reported: Annotated[
+        bool, Option("--reported", help="With --action: somebody reported the comment.")
+    ] = False,
+    automatic: Annotated[
+        bool, Option("--automatic", help="With --action: no person took part in the decision.")
     ] = False,
     guidelines: Annotated[
         bool, Option("--guidelines", help="Draft a community's rules, with the file's examples.")
@@ -78,6 +93,11 @@ def explain(
         method=method,
         literal=literal,
         notice=notice,
+        action=action,
+        rule=rule,
+        appeal=appeal,
+        reported=reported,
+        automatic=automatic,
         guidelines=guidelines,
         themes=theme,
         theme_file=theme_file,

@@ -10,16 +10,15 @@ from fairhearing.analysis.explain.deletion import Attribution
 from fairhearing.analysis.explain.gradients import Completeness
 from fairhearing.analysis.explain.verdicts import (
     ClassExplainer,
+    ModeratorExplainer,
     ModeratorVerdict,
-    explain_moderator,
 )
-from fairhearing.moderators import Moderator
 from fairhearing.results import Result
 from fairhearing.speech.kinds import KindTag, tag_kind
 from fairhearing.speech.measured import signature_frequency
 from fairhearing.speech.signatures import SIGNATURES
-from fairhearing.speech.themes import Theme
 from fairhearing.text.spans import Span
+from fairhearing.text.topics import Topic
 
 
 @dataclass(frozen=True)
@@ -75,10 +74,13 @@ class CommentExplanation(Result):
 
 
 def explain_comment(
-    text: str, explainer: ClassExplainer, moderators: Sequence[Moderator], themes: Sequence[Theme]
+    text: str,
+    explainer: ClassExplainer,
+    moderators: Sequence[ModeratorExplainer],
+    themes: Sequence[Topic],
 ) -> CommentExplanation:
     """Explain the classifier's verdict on a comment, and each moderator's."""
-    verdicts = [explain_moderator(moderator, [text])[0] for moderator in moderators]
+    verdicts = [moderator.verdicts([text])[0] for moderator in moderators]
     classifier = explainer.classifier
     probabilities = classifier.probabilities([text])
     (speech,) = classifier.verdicts(probabilities)

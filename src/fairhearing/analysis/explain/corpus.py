@@ -16,7 +16,7 @@ from fairhearing.analysis.explain.gradients import Completeness
 from fairhearing.results import UNLISTED, Result
 from fairhearing.speech.measured import signature_frequency
 from fairhearing.speech.signatures import SIGNATURES
-from fairhearing.speech.themes import Theme
+from fairhearing.text.topics import Topic
 
 #: A word's score counts this many further occurrences that weigh nothing, so that a word seen once
 #: does not outrank one that tells every time.
@@ -135,11 +135,13 @@ class FileExplanation(Result):
     #: Each occurrence of a telling word, in its context.
     occurrences: pl.DataFrame = field(metadata=UNLISTED)
     explained: Sequence[Explained] = field(metadata=UNLISTED)
-    themes: Sequence[Theme] = field(metadata=UNLISTED)
+    themes: Sequence[Topic] = field(metadata=UNLISTED)
+    #: For guidelines, the explained acts and recalls that are fit to show.
+    examples: Sequence[Explained] = field(default=(), metadata=UNLISTED)
     written: tuple[Path, ...] = ()
 
 
-def find_occurrences(comments: Sequence[Explained], themes: Sequence[Theme]) -> pl.DataFrame:
+def find_occurrences(comments: Sequence[Explained], themes: Sequence[Topic]) -> pl.DataFrame:
     """Each word of each comment, with its weight.
 
     A comment's weights are scaled to length 1, so that each comment has the same say.
@@ -188,7 +190,7 @@ def telling_words(occurrences: pl.DataFrame, most: int) -> list[TellingWord]:
     return [TellingWord(**row) for row in ranked.head(most).iter_rows(named=True)]
 
 
-def theme_totals(occurrences: pl.DataFrame, themes: Sequence[Theme]) -> list[ThemeTotal]:
+def theme_totals(occurrences: pl.DataFrame, themes: Sequence[Topic]) -> list[ThemeTotal]:
     """Each theme's total in one class's occurrences, the highest first."""
     totals = []
     for theme in themes:

@@ -1,8 +1,8 @@
-"""Integrated Gradients (Sundararajan et al. 2017) for the built-in classifiers, by whole words."""
+"""Integrated Gradients (Sundararajan et al. 2017) for the built-in transformers, by whole words."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 
 from fairhearing.analysis.explain.deletion import Attribution, word_spans
 from fairhearing.models.runner import softmax
-from fairhearing.models.tuned import load_tuned
-from fairhearing.models.windows import tidy
+from fairhearing.models.tuned import TunedModel
 from fairhearing.speech import CLASSES
-from fairhearing.speech.classifier import telling_window
 
 #: Each number of steps is tried in turn, until the gap is within the tolerance.
 STEPS = (8, 24, 72, 216)
@@ -43,10 +41,12 @@ class Completeness:
 
 
 class Gradients:
-    """Attributes a class's log-odds to words, along the line from blank word vectors to theirs."""
+    """Attributes a label's log-odds to words, along the line from blank word vectors to theirs."""
 
-    def __init__(self, name: str, threads: int | None = None) -> None:
-        self._model = load_tuned(name)
+    def __init__(self, model: TunedModel, threads: int | None = None) -> None:
+        self._model = model
+        # A comment is an act, a recall or neither, but it may be both an insult and a threat.
+        self._exclusive = set(model.labels) == set(CLASSES)
         self._network = self._model.network().eval()
         if threads:
             import torch
@@ -56,11 +56,11 @@ class Gradients:
     def attribute(self, text: str, towards: str) -> tuple[list[Attribution], Completeness]:
         """A weight for each word and each run of punctuation.
 
-        One window decides a long text's class, so the words outside that window weigh nothing.
+        One window decides a long text's verdict, so the words outside that window weigh nothing.
         """
-        plain, pieces, places = align(text)
+        plain, pieces, places = align(text, self._model.plain)
         tokens = self._model.windows.tokenizer.encode(plain, add_special_tokens=False)
-        first, size = self._deciding_window(plain, tokens.ids)
+        first, size = self._deciding_window(text, tokens.ids, towards)
         by_token, completeness = self._integrate(tokens.ids[first : first + size], towards)
         weights = [0.0] * len(pieces)
         for (_, end), weight in zip(tokens.offsets[first : first + size], by_token, strict=True):
@@ -71,14 +71,16 @@ class Gradients:
         ]
         return words, completeness
 
-    def _deciding_window(self, plain: str, ids: list[int]) -> tuple[int, int]:
+    def _deciding_window(self, text: str, ids: list[int], towards: str) -> tuple[int, int]:
         """Where among `ids` the window that gave the verdict starts, and how many it holds."""
-        windows = self._model.windows(plain)
+        windows, labels = self._model.windows(self._model.plain(text)), self._model.labels
         if len(windows) == 1:
             return 0, len(ids)
-        order = [self._model.labels.index(name) for name in CLASSES]
-        shares = softmax(self._model.logits(plain))[:, order]
-        window = windows[int((shares == telling_window(shares)).all(axis=1).argmax())]
+        logits = self._model.logits(text)
+        if self._exclusive:
+            window = windows[int(softmax(logits)[:, labels.index("neither")].argmin())]
+        else:
+            window = windows[int(logits[:, labels.index(towards)].argmax())]
         size = len(window) - len(self._model.windows.wrap([]))
         starts = range(len(ids) - size + 1)
         return next(
@@ -94,6 +96,8 @@ class Gradients:
 
         def log_odds(vectors: Any) -> Any:
             logits = self._network(vectors)
+            if not self._exclusive:
+                return logits[:, target]
             return logits[:, target] - logits[:, others].logsumexp(dim=1)
 
         opening = self._model.windows.wrap([-1]).index(-1)
@@ -117,21 +121,28 @@ class Gradients:
         return weights, completeness
 
 
-def align(text: str) -> tuple[str, list[tuple[int, int]], list[int]]:
+def align(
+    text: str, plain_of: Callable[[str], str]
+) -> tuple[str, list[tuple[int, int]], list[int]]:
     """The text as the model reads it, the spans of its pieces, and where each starts in the former.
 
-    A piece is a word or a run of punctuation. What `tidy` rewrites, such as a link, is one piece.
+    A piece is a word or a run of punctuation. What the model rewrites, such as a link or a word
+    that was spelt out with spaces, is one piece.
     """
-    chunks, pieces, places, done = [], [], [], 0
+    plain = plain_of(text)
+    pieces, places, done = [], [], 0
+    first = None
     for match in _CHUNK.finditer(text):
-        if not (plain := tidy(match[0])):
+        first = match.start() if first is None else first
+        typed = text[first : match.end()]
+        read = plain_of(typed)
+        if read and plain[done : done + len(read) + 1].removesuffix(" ") != read:
             continue
-        cuts: Sequence[int] = [0, len(match[0])]
-        if len(plain) == len(match[0]):
-            cuts = sorted({*cuts, *(edge for span in word_spans(match[0]) for edge in span)})
-        for start, end in pairwise(cuts):
-            pieces.append((match.start() + start, match.start() + end))
+        cuts = {0, len(typed)} if read else set()
+        if len(read) == len(typed):
+            cuts.update(edge for span in word_spans(typed) for edge in span)
+        for start, end in pairwise(sorted(cuts)):
+            pieces.append((first + start, first + end))
             places.append(done + start)
-        chunks.append(plain)
-        done += len(plain) + 1
-    return " ".join(chunks), pieces, places
+        first, done = None, done + len(read) + bool(read)
+    return plain, pieces, places

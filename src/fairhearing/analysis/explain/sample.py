@@ -11,10 +11,14 @@ import polars as pl
 from fairhearing import progress
 from fairhearing.analysis.explain import corpus
 from fairhearing.analysis.explain.corpus import ClassSummary, Explained, FileExplanation
-from fairhearing.analysis.explain.verdicts import DELETION, ClassExplainer, explain_moderator
-from fairhearing.moderators import Moderator, score_texts
+from fairhearing.analysis.explain.deletion import Floats
+from fairhearing.analysis.explain.verdicts import ClassExplainer, ModeratorExplainer
+from fairhearing.moderators import Batch
+from fairhearing.runs import score_comments
+from fairhearing.runs.replay import Replay
+from fairhearing.runs.shards import ROW
 from fairhearing.speech.kinds import tag_kind
-from fairhearing.speech.themes import Theme
+from fairhearing.text.topics import Topic
 
 FLAGGED, PASSED, NO_KIND = "flagged", "passed", "none"
 
@@ -66,25 +70,35 @@ def judge_by_class(sample: SampledComments, explainer: ClassExplainer, per_class
     return Judged(classifier.name, explainer.method, classifier.measured, texts, explained)
 
 
-def judge_by_moderator(sample: SampledComments, moderator: Moderator, per_class: int) -> Judged:
-    """Explain up to `per_class` of the comments that a moderator flags, and of those it passes."""
-    (scores,) = score_texts([moderator], sample.rows["text"].to_list())
-    verdicts = np.where(scores.values >= moderator.threshold, FLAGGED, PASSED)
+def judge_by_moderator(
+    sample: SampledComments, explainer: ModeratorExplainer, stored: Replay | None, per_class: int
+) -> Judged:
+    """Explain up to `per_class` of the comments that a moderator flags, and of those it passes.
+
+    `stored` has its scores of the sample, where a run holds them.
+    """
+    moderator = explainer.moderator
+    scores = (
+        _replayed(stored, sample.rows) if stored else explainer.score(sample.rows["text"].to_list())
+    )
+    verdicts = np.where(scores >= moderator.threshold, FLAGGED, PASSED)
     rows = sample.rows.with_columns(verdict=pl.Series(verdicts.tolist()))
-    rows = rows.filter(~np.isnan(scores.values))
+    rows = rows.filter(~np.isnan(scores))
     chosen, explained = _first_of_each(rows, per_class), []
-    weighed = explain_moderator(moderator, chosen["text"].to_list())
+    weighed = explainer.verdicts(chosen["text"].to_list())
     listed = chosen.select("row", "text", "verdict").iter_rows()
     for (row, text, verdict), own in zip(listed, weighed, strict=True):
         sign = 1 if verdict == FLAGGED else -1
         words = [replace(word, weight=word.weight and sign * word.weight) for word in own.words]
-        explained.append(Explained(row, text, verdict, None, words))
+        explained.append(Explained(row, text, verdict, None, words, own.completeness))
     texts = _by_class(rows, (FLAGGED, PASSED))
-    return Judged(moderator.name, DELETION, {}, texts, explained, sample.rows.height - rows.height)
+    return Judged(
+        moderator.name, explainer.method, {}, texts, explained, sample.rows.height - rows.height
+    )
 
 
 def summarise(
-    sample: SampledComments, judged: Judged, themes: Sequence[Theme], top: int
+    sample: SampledComments, judged: Judged, themes: Sequence[Topic], top: int
 ) -> FileExplanation:
     """Total the explained comments by word, theme, signature and kind."""
     occurrences = corpus.find_occurrences(judged.explained, themes)
@@ -114,6 +128,12 @@ def summarise(
         explained=judged.explained,
         themes=themes,
     )
+
+
+def _replayed(stored: Replay, rows: pl.DataFrame) -> Floats:
+    order = rows["row"].arg_sort()
+    batch = Batch(rows["text"][order], pl.DataFrame({ROW: rows["row"][order] - 1}))
+    return score_comments([stored], batch)[0].values[np.argsort(order)]
 
 
 def _first_of_each(rows: pl.DataFrame, most: int) -> pl.DataFrame:

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fairhearing.analysis.explain.deletion import Attribution, delete_words, weigh_words
+from fairhearing import progress
+from fairhearing.analysis.explain.deletion import Attribution, Floats, delete_words, weigh_words
 from fairhearing.analysis.explain.gradients import Completeness, Gradients
 from fairhearing.errors import InputError, has_extra, option
-from fairhearing.moderators import Moderator, score_texts
+from fairhearing.models.tuned import TunedModel
+from fairhearing.moderators import Moderator
+from fairhearing.runs import score_comments
 from fairhearing.speech import SpeechClassifier
-from fairhearing.speech.classifier import BUILT_IN
 
 GRADIENTS, DELETION = METHODS = ("gradients", "deletion")
 
@@ -20,7 +22,7 @@ _LEAST_PROBABILITY = 1e-9
 
 @dataclass(frozen=True)
 class ModeratorVerdict:
-    """A moderator's score for a text. A word's weight is how much of that score it adds."""
+    """A moderator's score, and what each word adds to it or, by gradients, to its log-odds."""
 
     name: str
     threshold: float
@@ -28,30 +30,26 @@ class ModeratorVerdict:
     score: float | None
     flagged: bool | None
     words: list[Attribution]
+    completeness: Completeness | None = None
 
 
-def choose_method(method: str | None, model: str, *, moderated: bool) -> str:
-    """The method asked for, if it can be used; by default, gradients wherever they can."""
-    has_gradients = model.strip().lower() in BUILT_IN and not moderated
-    if method is None:
-        return GRADIENTS if has_gradients and has_extra("torch") else DELETION
-    if method not in METHODS:
+def choose_method(method: str | None, *, moderated: bool) -> str | None:
+    """The method asked for, or deletion for moderators. None leaves the choice to a classifier."""
+    if method is not None and method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose gradients or deletion.")
-    if method == GRADIENTS and not has_gradients:
-        raise InputError(
-            f"Gradients can be taken only of acts and acts:small, named with {option('model')}. "
-            f"Use {option('method', 'deletion')} for a moderator or a model folder."
-        )
-    return method
+    return method or (DELETION if moderated else None)
 
 
 class ClassExplainer:
-    """Weighs words by what they add to the log-odds of a class."""
+    """Weighs words in the log-odds of a class: by gradients if it can, unless told otherwise."""
 
-    def __init__(self, classifier: SpeechClassifier, method: str, threads: int | None) -> None:
+    def __init__(
+        self, classifier: SpeechClassifier, method: str | None, threads: int | None
+    ) -> None:
+        has_gradients = isinstance(classifier.model, TunedModel) and has_extra("torch")
         self.classifier = classifier
-        self.method = method
-        self._gradients = Gradients(classifier.name, threads) if method == GRADIENTS else None
+        self.method = method or (GRADIENTS if has_gradients else DELETION)
+        self._gradients = _gradients(classifier.name, classifier.model, self.method, threads)
 
     def attribute(self, text: str, towards: str) -> tuple[list[Attribution], Completeness | None]:
         """Each word's weight towards a class. Only gradients have a completeness gap."""
@@ -60,7 +58,7 @@ class ClassExplainer:
         column = self.classifier.classes.index(towards)
 
         # A probability near 1 hardly moves when a word goes, and its log-odds do.
-        def log_odds(texts: list[str]) -> NDArray[np.float64]:
+        def log_odds(texts: list[str]) -> Floats:
             own = self.classifier.probabilities(texts)[:, column]
             own = own.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
             return np.asarray(np.log(own / (1 - own)))
@@ -68,14 +66,51 @@ class ClassExplainer:
         return delete_words(text, log_odds), None
 
 
-def explain_moderator(moderator: Moderator, texts: Sequence[str]) -> list[ModeratorVerdict]:
-    """A moderator's verdict on each text."""
-    weighed = weigh_words(texts, lambda variants: score_texts([moderator], variants)[0].values)
-    return [_verdict(moderator, score, words) for score, words in weighed]
+class ModeratorExplainer:
+    """Weighs words by what they add to a moderator's score. Remote answers are kept in `ledger`."""
+
+    def __init__(
+        self,
+        moderator: Moderator,
+        method: str | None,
+        threads: int | None,
+        ledger: Path | None = None,
+    ) -> None:
+        self.moderator, self.method, self._ledger = moderator, method or DELETION, ledger
+        transformer = getattr(moderator, "tuned", None) if method == GRADIENTS else None
+        self._gradients = _gradients(moderator.name, transformer, self.method, threads)
+
+    def score(self, texts: Sequence[str]) -> Floats:
+        """Each text's score, or NaN."""
+        return score_comments([self.moderator], texts, ledger=self._ledger)[0].values
+
+    def verdicts(self, texts: Sequence[str]) -> list[ModeratorVerdict]:
+        """The moderator's verdict on each text."""
+        if not self._gradients:
+            return [self._verdict(*weighed) for weighed in weigh_words(texts, self.score)]
+        label, verdicts = getattr(self.moderator, "label", ""), []
+        scores = self.score(texts).tolist()
+        with progress.track("Explaining", len(texts)) as advance:
+            for text, score in zip(texts, scores, strict=True):
+                verdicts.append(self._verdict(score, *self._gradients.attribute(text, label)))
+                advance(1)
+        return verdicts
+
+    def _verdict(
+        self, score: float, words: list[Attribution], completeness: Completeness | None = None
+    ) -> ModeratorVerdict:
+        name, threshold = self.moderator.name, self.moderator.threshold
+        if np.isnan(score):
+            return ModeratorVerdict(name, threshold, None, None, words)
+        return ModeratorVerdict(name, threshold, score, score >= threshold, words, completeness)
 
 
-def _verdict(moderator: Moderator, score: float, words: list[Attribution]) -> ModeratorVerdict:
-    if np.isnan(score):
-        return ModeratorVerdict(moderator.name, moderator.threshold, None, None, words)
-    flagged = score >= moderator.threshold
-    return ModeratorVerdict(moderator.name, moderator.threshold, score, flagged, words)
+def _gradients(name: str, model: object, method: str, threads: int | None) -> Gradients | None:
+    if method != GRADIENTS:
+        return None
+    if not isinstance(model, TunedModel):
+        raise InputError(
+            "Gradients can be taken only of a built-in transformer, such as acts or toxicity, and "
+            f"{name} is none. Use {option('method', DELETION)}."
+        )
+    return Gradients(model, threads)

@@ -28,6 +28,11 @@ _CLASS_NAMES = {
     "recall": "a recall of a microaggression",
     "neither": "neither an act nor a recall",
 }
+_WEIGHTS_MEAN = {
+    "deletion": "A word's weight is how far the moderator's score falls when it is left out. "
+    "Words that would each keep the score up share it.",
+    "gradients": "A word's weight is what it adds to the log-odds of the moderator's score.",
+}
 _TOWARDS, _AGAINST = 6, 3
 
 
@@ -82,7 +87,7 @@ def _because(words: Sequence[Attribution]) -> str:
 
 
 def _moderators(result: CommentExplanation) -> Iterator[Block]:
-    yield Text("A word's weight is how far the moderator's score falls when it is left out.")
+    yield Text(_WEIGHTS_MEAN[result.method])
     excerpts = [
         Excerpt(result.text, [_moderator_tag(each)], parts.highlights(each.words))
         for each in result.moderators
@@ -93,6 +98,11 @@ def _moderators(result: CommentExplanation) -> Iterator[Block]:
             yield Note(f"No single word explains the flag of {each.name}.")
         elif each.flagged or len(result.moderators) == 1:
             yield _weights(f"Weights in the score of {each.name}", each.words, digits=3)
+        if each.completeness and not each.completeness.within_tolerance:
+            yield Note(
+                f"The weights of {each.name} miss its score widely. Compare "
+                f"{option('method', 'deletion')}."
+            )
     if result.missing:
         yield Note("Some scores could not be had, so some words have no weight.")
 

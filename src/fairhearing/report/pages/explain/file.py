@@ -13,7 +13,6 @@ from fairhearing.report.document import (
     Grid,
     Note,
     Section,
-    Tag,
     Text,
 )
 from fairhearing.report.pages.explain import parts
@@ -98,7 +97,7 @@ def _class(summary: ClassSummary, result: FileExplanation) -> Iterator[Block]:
     yield Excerpts(
         "Random examples: orange words speak for the class, and blue ones against",
         [
-            Excerpt(comment.text, [Tag(f"row {comment.row:,}")], parts.highlights(comment.words))
+            Excerpt(comment.text, (), parts.highlights(comment.words), f"row {comment.row:,}")
             for comment in own[:_EXAMPLES]
         ],
     )

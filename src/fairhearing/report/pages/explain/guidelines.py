@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fairhearing.analysis.explain.corpus import Explained, FileExplanation
+from fairhearing.analysis.explain.grounds import is_clear
 from fairhearing.errors import option
 from fairhearing.report.document import (
     Block,
@@ -15,14 +16,11 @@ from fairhearing.report.document import (
     Tag,
 )
 from fairhearing.report.pages.explain import parts
-from fairhearing.speech.kinds import tag_kind
-from fairhearing.speech.themes import Theme
+from fairhearing.speech.kinds import KindTag, tag_kind
+from fairhearing.text.topics import Topic
 
 _EXAMPLES = 3
-_LONGEST = 400
 _FAINTEST = 0.25
-# An example that a community will publish must be one that the model is fairly sure of.
-_SURE = 0.6
 _RULES = (
     "Do not demean people for the group that they belong to, even as a question, a joke or a "
     "compliment.",
@@ -34,32 +32,30 @@ _CAPTIONS = {"act": "please do not write like this", "recall": "you are welcome 
 
 def guidelines_document(result: FileExplanation) -> Document:
     """Two rules, then for each theme the clearest acts beside the clearest recalls."""
-    usable = [
-        comment
-        for comment in result.explained
-        if comment.verdict in _CAPTIONS
-        and len(comment.text) <= _LONGEST
-        and (result.label or (comment.probability or 0) >= _SURE)
-    ]
     by_theme: dict[str | None, dict[str, Explained]] = {theme.name: {} for theme in result.themes}
-    for comment in sorted(usable, key=lambda comment: -(comment.probability or 0)):
+    for comment in result.examples:
         by_theme.setdefault(_theme_of(comment, result.themes), {}).setdefault(comment.text, comment)
     sections = [
         Section(_title(name), _examples(list(comments.values()), _title(name)))
         for name, comments in by_theme.items()
         if comments
     ]
-    advice = (
-        "This is a draft, and a model chose and highlighted its examples. Before you publish it, "
-        "read each one, remove those that are wrong, and reword the rest or ask their authors, "
-        "since a quoted comment can be traced."
-        if sections
-        else f"The file has no short, clear act or recall to show. Try a larger {option('sample')}."
+    absent = f"The file has no short, clear act or recall to show. Try a larger {option('sample')}."
+    chooser = (
+        f"the labels in “{result.label}”" if result.label else "a model, which is sometimes wrong"
     )
     return Document(
-        "Community guidelines: a draft",
+        "DRAFT: community guidelines",
         subtitle="The examples are this community's own comments. Some are offensive.",
-        sections=[Section("The rules", [Bullets(_RULES), Note(advice)]), *sections],
+        findings=[
+            f"This is a draft, and not yet fit to publish. Its examples were chosen by {chooser}. "
+            "Read each one, remove those that are wrong, and reword the rest or ask their authors, "
+            "since a quoted comment can be traced."
+        ],
+        sections=[
+            Section("The rules", [Bullets(_RULES), *[Note(absent)] * (not sections)]),
+            *sections,
+        ],
         written=result.written,
     )
 
@@ -68,7 +64,7 @@ def _title(theme: str | None) -> str:
     return theme[0].upper() + theme[1:] if theme else "Other examples"
 
 
-def _theme_of(comment: Explained, themes: Sequence[Theme]) -> str | None:
+def _theme_of(comment: Explained, themes: Sequence[Topic]) -> str | None:
     """Of the themes that a comment touches, the one whose words weigh most."""
     weights = {
         theme.name: sum(
@@ -94,9 +90,8 @@ def _examples(comments: Sequence[Explained], title: str) -> list[Block]:
 
 
 def _excerpt(comment: Explained) -> Excerpt:
-    tags = [Tag(f"row {comment.row:,}")]
-    if comment.verdict == "act" and (kind := tag_kind(comment.text).name):
-        tags.append(Tag(kind, flagged=True))
+    kind = tag_kind(comment.text) if comment.verdict == "act" else KindTag(None)
+    tags = [Tag(kind.name, flagged=True)] if kind.name and is_clear(comment.text, kind) else []
     # Words that speak against a verdict would only puzzle a reader of the rules.
     marks = [mark for mark in parts.highlights(comment.words) if mark.weight >= _FAINTEST]
-    return Excerpt(comment.text, tags, marks)
+    return Excerpt(comment.text, tags, marks, source=f"row {comment.row:,}")

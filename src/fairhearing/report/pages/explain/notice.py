@@ -1,67 +1,89 @@
 """A draft of the note that a moderator sends to a comment's author."""
 
-import re
-from collections.abc import Sequence
+from dataclasses import dataclass
 
-from fairhearing.analysis.explain.comment import CommentExplanation, strongest
-from fairhearing.analysis.explain.deletion import Attribution
+from fairhearing.analysis.explain.grounds import Grounds
+from fairhearing.errors import InputError, option
 from fairhearing.report.text import shorten
 from fairhearing.report.wording import listing
-from fairhearing.speech.kinds_cues import kinds
 
-_MOST_QUOTED = 3
-_QUOTE_LENGTH = 80
-# "The words 'is' and 'a' were flagged" would tell an author nothing.
-_EMPTY_WORD = re.compile(
-    r"(?i)an?|and|are|as|at|be|but|by|do|for|i|in|is|it|of|on|or|so|that|the|this|to|was|with|\W+"
-)
-_REPLY = "Such checks make mistakes. If this one did, please reply and tell us what you meant."
+_QUOTE_LENGTH = 200
+_MISTAKES = "Such checks make mistakes. If this one did, please reply and tell us what you meant."
 
 
-def draft_notice(result: CommentExplanation) -> str | None:
-    """What was flagged and why, or that a recall was flagged by mistake.
+@dataclass(frozen=True)
+class Restriction:
+    """What was done to a comment, as only the sender of a notice can know it."""
 
-    None if nothing was flagged. Where no moderator was named, an act or a recall is taken to have
-    been flagged. The note promises no action, since only its sender knows what will be done.
-    """
-    flaggers = [each for each in result.moderators if each.flagged]
-    # An author is told of an act or a recall only if that is more likely than not.
-    speech = result.speech if result.probabilities[result.speech] > 0.5 else "neither"
-    if not (flaggers if result.moderators else speech != "neither"):
-        return None
-    if speech == "recall":
-        paragraphs = [
+    action: str
+    rule: str
+    appeal: str
+    reported: bool
+    automatic: bool
+
+    def __post_init__(self) -> None:
+        parts = {"action": self.action, "rule": self.rule, "appeal": self.appeal}
+        if absent := [option(name) for name, words in parts.items() if not words.strip()]:
+            raise InputError(
+                "A statement of reasons must say what was done, under which rule, and how to "
+                f"appeal. Add {listing(absent)}."
+            )
+
+
+def draft_notice(text: str, grounds: Grounds, restriction: Restriction | None) -> str:
+    """A note that promises no action or, given a restriction, a statement of reasons for it."""
+    paragraphs = _statement(text, grounds, restriction) if restriction else _note(grounds)
+    return "\n\n".join(part.strip() for part in ["Hello,", *paragraphs, "The moderators"])
+
+
+def _note(grounds: Grounds) -> list[str]:
+    if grounds.speech == "recall":
+        return [
             "An automated check flagged your comment, and we think that was a mistake. You seem to "
             "be describing or objecting to something hurtful, and such checks can confuse that "
             "with saying it.",
             "We are sorry, and thank you for speaking up.",
         ]
-    elif speech == "act":
-        paragraphs = [
-            "An automated check flagged your comment as one that may demean a group of people. "
-            + _reason(result),
-            f"You may not have meant it that way. Would you consider rewording it? {_REPLY}",
-        ]
-    else:
-        reason = _weighed_most(flaggers[0].words)
-        paragraphs = [f"An automated check flagged your comment for review. {reason}", _REPLY]
-    return "\n\n".join(part.strip() for part in ["Hello,", *paragraphs, "The moderators"])
+    rewording = "You may not have meant it that way. Would you consider rewording it? "
+    return [
+        f"An automated check flagged your comment for review. {reasons(grounds)}",
+        rewording + _MISTAKES if grounds.speech == "act" else _MISTAKES,
+    ]
 
 
-def _reason(result: CommentExplanation) -> str:
-    if result.kind.name is None:
-        return _weighed_most(result.words)
-    quoted = _quoted([span.text for span in result.kind.spans])
-    heard_as = kinds()[result.kind.name].heard_as
-    return f"Wording such as {quoted} can be heard as saying that {heard_as}."
+def _statement(text: str, grounds: Grounds, restriction: Restriction) -> list[str]:
+    """The five things that Article 17 of the EU's Digital Services Act asks for, in its order."""
+    began = "Somebody reported it" if restriction.reported else "We looked at it of our own accord"
+    decided = (
+        "No person took part in the decision"
+        if restriction.automatic
+        else "A person made the decision"
+    )
+    return [
+        f"This is about your comment {_quoted(text)}",
+        f"What we did: {_sentence(restriction.action)}",
+        f"How it came about: {began}, and an automated check flagged it. {decided}.",
+        f"Why: {_sentence(restriction.rule)} {reasons(grounds)}",
+        f"If you disagree: {_sentence(restriction.appeal)} You may also turn to a certified "
+        "out-of-court dispute settlement body, where one is open to you, or to a court.",
+    ]
 
 
-def _weighed_most(words: Sequence[Attribution]) -> str:
-    full = [word for word in words if not _EMPTY_WORD.fullmatch(word.word)]
-    heaviest = sorted(strongest(full, _MOST_QUOTED), key=lambda word: word.start)
-    return f"It reacted most to {_quoted([word.word for word in heaviest])}." if heaviest else ""
+def reasons(grounds: Grounds) -> str:
+    """The grounds in sentences; empty where the evidence supports none."""
+    said = ["The comment may demean a group of people."] if grounds.speech == "act" else []
+    if grounds.heard_as:
+        sentence, meaning = grounds.heard_as
+        said.append(f"{_quoted(sentence)} can be heard as saying that {meaning}.")
+    elif grounds.quotes:
+        said.append(_sentence(f"The check reacted to {listing([*map(_quoted, grounds.quotes)])}"))
+    return " ".join(said)
 
 
-def _quoted(phrases: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(shorten(phrase, _QUOTE_LENGTH) for phrase in phrases))
-    return listing([f"“{phrase}”" for phrase in distinct[:_MOST_QUOTED]])
+def _quoted(words: str) -> str:
+    return f"“{shorten(words, _QUOTE_LENGTH)}”"
+
+
+def _sentence(words: str) -> str:
+    words = words.strip()
+    return words if words.rstrip("”").endswith((".", "!", "?", "…")) else f"{words}."
