@@ -4,7 +4,7 @@ import json
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from fairhearing.errors import InputError, ModelError
+from fairhearing.errors import InputError, ModelError, option
 from fairhearing.models.hub import hub_file, optional_hub_file
 from fairhearing.storage import as_path
 
@@ -52,8 +52,8 @@ class ModelFiles:
         built_as = self.config.get("architectures") or ["SequenceClassification"]
         if not any("SequenceClassification" in name for name in built_as):
             raise InputError(
-                f"{self.source} is a {built_as[0]}, not a text classifier. `fairhearing train "
-                "--finetune` makes a classifier of an encoder, and chat: asks a language model."
+                f"{self.source} is a {built_as[0]}, not a text classifier. `fairhearing train` with "
+                f"{option('finetune', True)} makes one of an encoder; chat: asks a language model."
             )
         if named := self.config.get("id2label"):
             return [str(named[place]) for place in sorted(named, key=int)]
