@@ -52,8 +52,8 @@ class ModelFiles:
         built_as = self.config.get("architectures") or ["SequenceClassification"]
         if not any("SequenceClassification" in name for name in built_as):
             raise InputError(
-                f"{self.source} is a {built_as[0]}, not a text classifier. `fairhearing train` with "
-                f"{option('finetune', True)} makes one of an encoder; chat: asks a language model."
+                f"{self.source} is a {built_as[0]}, not a text classifier. `train` with "
+                f"{option('finetune')} makes one of an encoder; chat: asks a language model."
             )
         if named := self.config.get("id2label"):
             return [str(named[place]) for place in sorted(named, key=int)]
