@@ -1,7 +1,9 @@
 """A figure with its uncertainty."""
 
+import math
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 
 from fairhearing.results import Result
 
@@ -21,6 +23,16 @@ class Estimate(Result):
         """A figure that these items cannot give."""
         return cls(None, None, None, n, why)
 
+    def to_dict(self) -> dict[str, Any]:
+        """The five fields. An audit can hold a hundred thousand, so they skip the general way."""
+        return {
+            "value": _finite(self.value),
+            "low": _finite(self.low),
+            "high": _finite(self.high),
+            "n": int(self.n),
+            "why": self.why,
+        }
+
     def __str__(self) -> str:
         if self.value is None:
             return f"undefined: {self.why}"
@@ -30,3 +42,7 @@ class Estimate(Result):
 
     def _repr_html_(self) -> str:
         return escape(str(self))
+
+
+def _finite(number: float | None) -> float | None:
+    return float(number) if number is not None and math.isfinite(number) else None

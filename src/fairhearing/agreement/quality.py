@@ -14,7 +14,6 @@ from fairhearing.agreement.intervals import (
     Floats,
     Z,
     from_draws,
-    proportion,
     resample,
     share_estimate,
 )
@@ -71,17 +70,17 @@ def binary_quality(
 ) -> Quality:
     """Judge scores, of which those at or above `threshold` are flags. NaN leaves an item out.
 
-    `weights` says how many items each entry stands for.
+    `weights` says how many items each entry counts. For a sample's weights, see `weighted_quality`.
     """
     labels, values = np.asarray(truth, dtype=np.float64), np.asarray(scores, dtype=np.float64)
     counts = np.ones(len(values)) if weights is None else np.asarray(weights, dtype=np.float64)
     known = ~np.isnan(labels) & ~np.isnan(values) & (counts > 0)
     positive, values, counts = labels[known] > 0, values[known], counts[known]
     confusion = np.bincount(2 * positive + (values >= threshold), counts, 4).reshape(2, 2)
-    overall = _from_confusion(confusion.round().astype(np.float64), ["negative", "positive"])
+    overall = _from_confusion(confusion.astype(np.float64), ["negative", "positive"])
     flags = overall.classes["positive"]
     bins, error = _calibration(positive, values, counts)
-    auc = _auc(positive, values, counts)
+    auc = area_under_curve(positive, values, counts, np.ones(len(counts)))
     return Quality(
         flags.precision,
         flags.recall,
@@ -150,14 +149,14 @@ def _f1(confusions: Floats) -> Floats:
 
 
 def _from_confusion(confusion: Floats, classes: Sequence[str]) -> ClassQuality:
-    n = int(confusion.sum())
+    n = round(confusion.sum())
     figures = {}
     for k, name in enumerate(classes):
-        hits, true, predicted = confusion[k, k], int(confusion[k].sum()), int(confusion[:, k].sum())
+        hits, true, predicted = confusion[k, k], confusion[k].sum(), confusion[:, k].sum()
         figures[name] = ClassFigures(
             _share(hits, predicted, f"no item was predicted to be {name}"),
             _share(hits, true, f"no item is truly {name}"),
-            _f1_estimate(hits, true + predicted - int(hits), name),
+            _f1_estimate(hits, true + predicted - hits, name),
         )
     seen = confusion.sum(axis=0) + confusion.sum(axis=1) > 0
     macro_f1 = Estimate.undefined("the items hold fewer than two classes", n)
@@ -167,15 +166,15 @@ def _from_confusion(confusion: Floats, classes: Sequence[str]) -> ClassQuality:
         prior = np.where(np.eye(size), 1 / size, 1 / (size * (size - 1)))
         draws = np.random.default_rng(0).standard_gamma(table + prior, (DRAWS, size, size))
         macro_f1 = from_draws(float(_f1(table[None]).mean()), _f1(draws).mean(axis=1), n)
-    accuracy = proportion(confusion.trace(), n)
+    accuracy = _share(confusion.trace(), confusion.sum(), NO_ITEMS)
     return ClassQuality(accuracy, macro_f1, figures, confusion.astype(np.int64).tolist())
 
 
-def _share(hits: float, n: int, why: str) -> Estimate:
-    return proportion(hits, n) if n else Estimate.undefined(why)
+def _share(hits: float, n: float, why: str) -> Estimate:
+    return share_estimate(min(hits / n, 1.0), n, round(n)) if n else Estimate.undefined(why)
 
 
-def _f1_estimate(hits: float, true_or_predicted: int, name: str) -> Estimate:
+def _f1_estimate(hits: float, true_or_predicted: float, name: str) -> Estimate:
     """F1 rises with the share of hits among items true or predicted, whose interval is Wilson's."""
     share = _share(hits, true_or_predicted, f"no item is {name}, truly or as predicted")
     ends = (None if s is None else 2 * s / (1 + s) for s in (share.value, share.low, share.high))
@@ -183,23 +182,36 @@ def _f1_estimate(hits: float, true_or_predicted: int, name: str) -> Estimate:
     return replace(share, value=value, low=low, high=high)
 
 
-def _auc(positive: NDArray[np.bool_], scores: Floats, counts: Floats) -> Estimate:
-    """The chance that a positive outscores a negative, as precise as DeLong's variance says."""
+def area_under_curve(
+    positive: NDArray[np.bool_], scores: Floats, counts: Floats, weights: Floats
+) -> Estimate:
+    """The chance that a positive outscores a negative, as precise as DeLong's variance says.
+
+    An entry is `counts` items, each of which stands for `weights`.
+    """
     n = round(counts.sum())
     if positive.all() or not positive.any():
         return Estimate.undefined("it needs both positive and negative items", n)
     ranks = np.unique(scores, return_inverse=True)[1]
-    yes, no = np.bincount(ranks, counts * positive), np.bincount(ranks, counts * ~positive)
+    mass = counts * weights
+    yes, no = np.bincount(ranks, mass * positive), np.bincount(ranks, mass * ~positive)
     beaten = (no.cumsum() - no / 2) / no.sum()
     beating = 1 - (yes.cumsum() - yes / 2) / yes.sum()
     auc = float(np.clip(yes @ beaten / yes.sum(), 0, 1))
     widest = auc * (1 - auc)
     # As for a mean share, an imagined item of the widest spread keeps a small class honest.
-    variance = sum(
-        (side @ (places - auc) ** 2 + widest) / (side.sum() + 1) / side.sum()
-        for side, places in ((yes, beaten), (no, beating))
-    )
-    return share_estimate(auc, widest / variance if widest else min(yes.sum(), no.sum()), n)
+    variance, fewest = 0.0, np.inf
+    for side, places in ((positive, beaten), (~positive, beating)):
+        total, heaviest = mass[side].sum(), weights[side].max()
+        spread = (mass * weights)[side] @ (places[ranks[side]] - auc) ** 2
+        variance += (spread + widest * heaviest**2) / (total + heaviest) / total
+        fewest = min(fewest, total**2 / (mass @ (weights * side)))
+    return share_estimate(auc, widest / variance if widest else fewest, n)
+
+
+def bins_of(scores: Floats) -> NDArray[np.int64]:
+    """The bin of calibration, from 0, that holds each score."""
+    return np.minimum((scores * _BINS).astype(np.int64), _BINS - 1)
 
 
 def _calibration(
@@ -209,7 +221,7 @@ def _calibration(
     n = round(counts.sum())
     if n == 0 or scores.min() < 0 or scores.max() > 1:
         return [], Estimate.undefined("the scores are not probabilities" if n else NO_ITEMS, n)
-    places = np.minimum((scores * _BINS).astype(np.int64), _BINS - 1)
+    places = bins_of(scores)
     sizes, hits, totals = (np.bincount(places, counts * x, _BINS) for x in (1, positive, scores))
     used = np.flatnonzero(sizes)
     rates = [share_estimate(hits[b] / sizes[b], sizes[b], round(sizes[b])) for b in used]
@@ -217,9 +229,10 @@ def _calibration(
         CalibrationBin(int(b) / _BINS, (int(b) + 1) / _BINS, float(totals[b] / sizes[b]), rate)
         for b, rate in zip(used, rates, strict=True)
     ]
-    gaps = (hits - totals)[used] / n
+    total = counts.sum()
+    gaps = (hits - totals)[used] / total
     squares = np.bincount(places, counts * (positive - scores) ** 2, _BINS)[used] + 1 / len(used)
-    errors = np.sqrt(squares / n**2 - gaps**2 / n)
+    errors = np.sqrt((squares / total**2 - gaps**2 / total).clip(min=0))
     noise = np.random.default_rng(0).standard_normal((DRAWS, len(used))) * errors
     # Noise adds to the error wherever a bin's true gap may be nil, so the low end reaches further.
     excess = np.where(np.abs(gaps) < 3 * errors, np.abs(noise), noise).sum(axis=1)

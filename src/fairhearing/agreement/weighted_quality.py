@@ -11,7 +11,9 @@ from fairhearing.agreement.quality import (
     ClassFigures,
     ClassQuality,
     Quality,
+    area_under_curve,
     binary_quality,
+    bins_of,
     class_quality,
 )
 from fairhearing.agreement.weighted import WeightedLabels
@@ -37,24 +39,37 @@ def weighted_class_quality(
 
 
 def weighted_quality(
-    truth: ArrayLike, scores: ArrayLike, threshold: float, weights: ArrayLike
+    truth: ArrayLike, scores: ArrayLike, threshold: float, weights: ArrayLike, inflation: float = 1
 ) -> Quality:
-    """Judge scores, none of them NaN.
-
-    The AUC and the calibration are as precise as Kish's effective number of items, their `n`.
-    """
-    mass, values = np.asarray(weights, dtype=np.float64), np.asarray(scores, dtype=np.float64)
-    true, said = (np.where(flags, "yes", "no") for flags in (truth, values >= threshold))
-    overall = weighted_class_quality(true, said, ("no", "yes"), mass)
-    flags = overall.classes["yes"]
-    return replace(
-        binary_quality(truth, values, threshold, mass * mass.sum() / (mass @ mass)),
-        precision=flags.precision,
-        recall=flags.recall,
-        f1=flags.f1,
-        macro_f1=overall.macro_f1,
-        accuracy=overall.accuracy,
-    )
+    """Judge scores; NaN leaves an item out. `inflation` multiplies variances, as clusters do."""
+    given = np.array([truth, scores, weights], dtype=np.float64)
+    true, values, mass = given[:, ~np.isnan(given).any(axis=0)]
+    counted = binary_quality(true, values, threshold)
+    if not len(true):
+        return counted
+    positive, flags, worth = true > 0, values >= threshold, np.full(len(true), 1 / inflation)
+    labels = WeightedLabels(positive, mass, worth)
+    # Kish's rule: weights that add up to as many equal items as would be as telling.
+    whole = binary_quality(true, values, threshold, worth * mass * mass.sum() / (mass @ mass))
+    f1s = [labels.f1(flags), WeightedLabels(~positive, mass, worth).f1(~flags)]
+    figures = {
+        "precision": labels.precision(flags),
+        "recall": labels.recall(flags),
+        "f1": f1s[0],
+        "macro_f1": _mean(f1s, len(true)),
+        "accuracy": WeightedLabels(positive == flags, mass, worth).share(),
+        "auc": area_under_curve(positive, values, worth, mass),
+        "calibration_error": whole.calibration_error,
+    }
+    places = bins_of(values)
+    bands = [
+        replace(band, positive_rate=replace(labels.share(places == place), n=each.positive_rate.n))
+        for place, band, each in zip(
+            np.unique(places), whole.calibration, counted.calibration, strict=False
+        )
+    ]
+    sized = {name: replace(each, n=getattr(counted, name).n) for name, each in figures.items()}
+    return Quality(**sized, calibration=bands)
 
 
 def _mean(figures: Sequence[Estimate], n: int) -> Estimate:
