@@ -1,5 +1,7 @@
 """The audit's report in Chromium. All comments are invented."""
 
+import shlex
+
 import polars as pl
 import pytest
 
@@ -55,6 +57,36 @@ def test_comments_are_blurred_until_asked_for(page, report):
     assert comments.locator("blockquote").first.evaluate(blur) == "none"
 
 
+def test_a_figure_opens_its_comments_and_the_command_that_writes_them_all(
+    page, report, violations, cli, monkeypatch
+):
+    page.goto(report.as_uri())
+    figure = page.get_by_role("group", name="Flag rates", exact=True).get_by_role("link").first
+    figure.click()
+    drawer = page.get_by_role("complementary")
+    name = drawer.get_by_role("heading").inner_text().split()[2]
+    shown = drawer.locator(".comments > li:visible")
+
+    assert shown.count() == shown.filter(has_text=f"{name} flags").count() == 10
+    assert violations(page) == []
+    monkeypatch.chdir(report.parents[1])
+    assert cli(*shlex.split(drawer.locator("code:visible").inner_text())[1:]).code == 0
+    found = pl.read_csv("found.csv", infer_schema=False)
+    assert f"10 of the {found.height}," in drawer.inner_text()
+    assert set(shown.locator(".source").all_inner_texts()) <= set("id " + found["id"])
+
+    drawer.get_by_role("link", name="Close").click()
+    assert not drawer.is_visible()
+    assert figure.evaluate("link => link == document.activeElement")
+
+
+def test_it_ends_with_the_next_step(page, report):
+    page.goto(report.as_uri())
+    step = f"fairhearing choose {report.parent.name} --truth mine --budget 3%"
+
+    assert page.inner_text("main").strip().endswith(step)
+
+
 def test_users_text_stays_text_and_can_be_left_out(cli, page, tmp_path):
     source = tmp_path / "odd.parquet"
     columns = {"text": [f"secret {ODD}", "fine"], ODD: [ODD, "plain"], "a": [1, 0], "b": [0, 0]}
@@ -65,6 +97,7 @@ def test_users_text_stays_text_and_can_be_left_out(cli, page, tmp_path):
     page.goto((tmp_path / "run" / "report.html").as_uri())
 
     assert "\x1b" not in outcome.out + outcome.err
+    assert outcome.out.splitlines()[-1].startswith("fairhearing choose ")
     assert page.locator("script, b").count() == 0
     assert "<script>document.title='ran'</script> {{ 7*7 }}" in page.inner_text("blockquote")
 

@@ -7,7 +7,7 @@ modules that write reports never handle markup.
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -56,6 +56,13 @@ class Bullets:
     """A list of sentences."""
 
     items: Sequence[str | Claim]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Names, each with what it means."""
+
+    meanings: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -165,7 +172,7 @@ class Details:
     blocks: Sequence[Block]
 
 
-Block = Text | Note | Bullets | Command | Grid | Chart | Excerpts | Details
+Block = Text | Note | Bullets | Terms | Command | Grid | Chart | Excerpts | Details
 
 
 @dataclass(frozen=True)
@@ -189,3 +196,5 @@ class Document:
     written: Sequence[object] = ()
     #: A paragraph for a paper's methods section, which is written with the figure files.
     methods: str = ""
+    #: What the reader should do now. It ends the page and the terminal alike.
+    next_step: Section | None = None

@@ -25,21 +25,27 @@ def decimal(value: float, digits: int = 2) -> str:
 
 def rate(estimate: Estimate) -> Figure:
     """A share and its interval, for a table."""
-    return _figure(estimate, percent)
+    return figure(estimate, percent)
 
 
 def coefficient(estimate: Estimate, digits: int = 2) -> Figure:
     """A kappa or its like and its interval, for a table."""
-    return _figure(estimate, lambda value: decimal(value, digits))
+    return figure(estimate, lambda value: decimal(value, digits))
 
 
-def _figure(estimate: Estimate, spell: Callable[[float], str]) -> Figure:
+def figure(estimate: Estimate, spell: Callable[[float], str]) -> Figure:
+    """Any estimate and its interval, for a table."""
     if estimate.value is None:
         return Figure("undefined", estimate.why or "", estimate=estimate)
     if estimate.low is None or estimate.high is None:
         return Figure(spell(estimate.value), estimate=estimate)
     interval = f"{spell(estimate.low)} to {spell(estimate.high)}"
     return Figure(spell(estimate.value), interval, estimate=estimate)
+
+
+def chance(p: float) -> Figure:
+    """A p-value, for a table."""
+    return Figure("<0.001" if p < 0.001 else f"{p:.3f}")
 
 
 def odds(share: float) -> str:

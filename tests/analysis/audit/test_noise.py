@@ -1,6 +1,7 @@
 """The audit's figures, against scikit-learn and plain arithmetic. All comments are invented."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -10,20 +11,11 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import fairhearing
-from fairhearing.agreement import Patterns
+from fairhearing.agreement.shares import Grouping
+from fairhearing.agreement.tally import Tally
 from fairhearing.analysis.audit.verdicts import describe
+from fairhearing.runs.log import open_log
 from fairhearing.tables.reservoir import Reservoir
-
-JUDGES = ["column:a", "column:b", "column:c"]
-
-
-@pytest.fixture
-def audit(tmp_path):
-    def run(source, moderators=JUDGES, **options):
-        options = {"recalls": False} | options
-        return fairhearing.audit(source, out=tmp_path / "run", moderators=moderators, **options)
-
-    return run
 
 
 def test_figures_match_a_direct_count(audit, recorded):
@@ -64,7 +56,9 @@ def test_slices_and_truth_match_their_own_rows(audit, recorded):
 
 def test_equal_rates_tell_a_threshold_from_an_opinion(audit):
     scores = np.linspace(0, 1, 400)
-    result = audit(pl.DataFrame({"text": "hello", "a": scores, "b": scores**4}), JUDGES[:2])
+    result = audit(
+        pl.DataFrame({"text": "hello", "a": scores, "b": scores**4}), ["column:a", "column:b"]
+    )
 
     assert result.fleiss_kappa.value < 0.3
     assert result.equal_rates.fleiss_kappa.value == 1
@@ -130,9 +124,82 @@ def test_the_panel_on_the_example_hears_acts_and_recalls(audit, examples):
     assert "share an encoder" in (result.folder / "report.html").read_text("utf-8")
 
 
-@given(st.lists(st.tuples(*[st.integers(-1, 1)] * 4), min_size=1, max_size=30))
-def test_any_verdicts_give_strict_json_that_accounts_for_every_comment(rows):
-    found = describe(Patterns.count(np.array(rows)), dict.fromkeys("abcd", 0.5))
+def test_a_model_does_not_grade_itself(audit, examples):
+    comments = pl.read_csv(examples / "comments.csv").head(40)
+    result = audit(comments, ["acts:small", "panel:tcc"], recalls=True)
+    own, other = result.moderators
+
+    assert (own.acts_flagged.value, own.recalls_flagged.value) == (None, None)
+    assert other.acts_flagged.n > 0
+    assert "cannot grade small" in (result.folder / "report.html").read_text("utf-8")
+
+
+def test_tables_have_a_flat_row_for_each_slice_and_moderator(audit, recorded):
+    result = audit(recorded, by="forum", topics="guns=gun", truth="label")
+    slices, equal = result.table("slices"), result.table("equal_rates")
+
+    assert slices["value"].to_list() == [part.value for part in result.slices]
+    assert slices["moderators.b.flag_rate"][2] == result.slices[2].moderators[1].flag_rate.value
+    assert equal["name"].to_list() == ["a", "b", "c"]
+    assert equal["threshold"].to_list() == [m.threshold for m in result.equal_rates.moderators]
+    assert equal["fleiss_kappa"][0] == result.equal_rates.fleiss_kappa.value
+    assert all(pl.read_csv(each.write_csv().encode()).height == 3 for each in (slices, equal))
+
+
+def test_comments_that_a_moderator_cannot_read_are_counted_and_sliced(audit, findings):
+    texts = ["The children are playing in the garden"] * 6 + ["Die Kinder spielen im Garten"] * 2
+    comments = pl.DataFrame({"text": [*texts, "👍"], "a": 0.1})
+    result = audit(comments, ["panel:tcc", "column:a"], by="Language")
+
+    assert [each.unread.value for each in result.moderators] == [2 / 9, 0]
+    assert "tcc cannot read 2 of the comments (22.2%), such as those in German" in findings(result)
+    assert [each.id for each in result.behind["unread:tcc",].shown] in (["7", "8"], ["8", "7"])
+    assert {part.value: part.comments for part in result.slices} == {
+        "English": 6,
+        "German": 2,
+        "(unclear)": 1,
+    }
+
+
+def test_a_servers_log_is_audited_with_the_scores_that_it_holds(audit):
+    log = Path(__file__).parents[2] / "compatibility" / "stored" / "log-1"
+    result = audit(log, None, by="source")
+
+    assert [(each.name, each.threshold) for each in result.moderators] == [
+        (each.name, each.threshold) for each in open_log(log).served
+    ]
+    assert result.comments == sum(part.comments for part in result.slices) > 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"truth": "label", "positive": "yse"}, "'no', 'yes'"),
+        ({"truth": "late"}, "neither yes nor no"),
+        ({"truth": "blank"}, "no label"),
+        ({"positive": "yes"}, "Add truth="),
+        ({"cluster": "thraed"}, "thraed"),
+        ({"max_change": 0.1}, "Add against="),
+        ({"moderators": [f"column:a,name=m{n}" for n in range(51)]}, "50 moderators at most"),
+    ],
+)
+def test_bad_input_is_refused_and_leaves_the_old_run(audit, recorded, options, message):
+    old = audit(pl.DataFrame({"text": ["hi"], "a": 0.9}), "column:a").folder
+    late = pl.Series(["yes"] * 2499 + ["maybe"])
+    with pytest.raises(fairhearing.InputError, match=message):
+        audit(
+            pl.read_csv(recorded).with_columns(late=late, blank=pl.lit("")), replace=True, **options
+        )
+
+    assert fairhearing.open_run(old).comments == 1
+    assert (old / "report.html").exists()
+
+
+@given(st.lists(st.tuples(*[st.integers(-1, 1)] * 4), min_size=1, max_size=30), st.booleans())
+def test_any_verdicts_give_strict_json_that_accounts_for_every_comment(rows, weighted):
+    places = np.arange(len(rows))
+    grouping = Grouping(places % 5, 40.0 ** (places % 2 * weighted), weighted, weighted)
+    found = describe(Tally.of(np.array(rows), grouping), dict.fromkeys("abcd", 0.5))
 
     assert sum(found.votes) + found.votes_incomplete == len(rows)
     for estimate in (found.fleiss_kappa, found.contested, found.half_flagged):

@@ -10,14 +10,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fairhearing.analysis.audit.languages import is_unread, shard_languages
 from fairhearing.analysis.audit.recalls import rows_read_as
 from fairhearing.analysis.audit.slices import Slicer, by_column
+from fairhearing.analysis.audit.truth import TruthColumn
 from fairhearing.analysis.audit.verdicts import FLAGGED, MISSING, PASSED, verdicts
 from fairhearing.errors import InputError
 from fairhearing.runs import Run, Shard
 from fairhearing.speech import CLASSES
-from fairhearing.tables import as_binary
-from fairhearing.tables.names import find_column, quoted
+from fairhearing.tables.names import quoted
 from fairhearing.tables.values import label_of
 from fairhearing.text.topics import parse_topics
 
@@ -27,9 +28,21 @@ Mask = NDArray[np.bool_]
 _Test = Callable[[Shard], Mask]
 
 FORMS = (
-    *("flagged:NAME", "passed:NAME", "unscored:NAME", "split:NAME+NAME", "votes:N", "votes:N-M"),
+    *(
+        "flagged:NAME",
+        "passed:NAME",
+        "unscored:NAME",
+        "unread:NAME",
+        "split:NAME+NAME",
+        "votes:N[-M]",
+    ),
     *("in:COL=VALUE", "topic:NAME=WORDS", "yes:COL[=LABELS]", "no:COL[=LABELS]", "speech:recall"),
 )
+
+
+def votes_between(least: int, most: int) -> str:
+    """The condition that so many of the moderators flagged a comment."""
+    return f"votes:{least}" if least == most else f"votes:{least}-{most}"
 
 
 class Selector:
@@ -72,6 +85,8 @@ class Selector:
                 return self._verdict(argument, PASSED)
             case "unscored":
                 return self._verdict(argument, MISSING)
+            case "unread":
+                return self._unread(argument)
             case "split":
                 return self._split(argument)
             case "votes":
@@ -95,6 +110,10 @@ class Selector:
     def _verdict(self, name: str, verdict: int) -> _Test:
         place = self._place(name)
         return lambda _: self._codes[:, place] == verdict
+
+    def _unread(self, name: str) -> _Test:
+        traits = self._run.moderators[self._place(name)].traits
+        return lambda shard: np.array([is_unread(traits, each) for each in shard_languages(shard)])
 
     def _split(self, pair: str) -> _Test:
         first, second = map(self._place, _cut(pair, "+", self._names))
@@ -141,13 +160,8 @@ class Selector:
 
     def _label(self, argument: str, answer: bool) -> _Test:
         name, positive = _cut(argument, "=", self._run.columns)
-        column = find_column(name, self._run.columns, str(self._run.folder))
-
-        def labelled(shard: Shard) -> Mask:
-            labels = as_binary(shard.select([column]).to_series(), positive=positive or None)
-            return (labels == answer).fill_null(False).to_numpy()
-
-        return labelled
+        truth = TruthColumn.of(self._run, name, positive or None)
+        return lambda shard: (truth.labels(shard) == answer).fill_null(False).to_numpy()
 
     def _speech(self, label: str) -> _Test:
         if label not in CLASSES:

@@ -4,14 +4,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fairhearing.agreement import Estimate, PairAgreement, Patterns, all_pairs, panel_agreement
-from fairhearing.analysis.audit.verdicts import ModeratorFindings, ScoreTable, flag_rates, verdicts
+from fairhearing.agreement import Estimate, PairAgreement
+from fairhearing.agreement.intervals import Floats
+from fairhearing.agreement.shares import Grouping
+from fairhearing.agreement.tally import Tally
+from fairhearing.analysis.audit.verdicts import (
+    FLAGGED,
+    MISSING,
+    ModeratorFindings,
+    ScoreTable,
+    flag_rates,
+    verdicts,
+)
+from fairhearing.results import Result
 
 
 @dataclass(frozen=True)
-class EqualRates:
+class EqualRates(Result):
     """Agreement with each threshold moved to flag the median moderator's share, `flag_rate`.
 
     Tied scores, such as a word list's, can keep a moderator from reaching that share.
@@ -33,35 +43,40 @@ class EqualRates:
         return all(abs(rate - target) <= target / 5 for rate in rates)
 
 
-def at_equal_rates(scores: ScoreTable, thresholds: Mapping[str, float]) -> EqualRates | None:
+def at_equal_rates(
+    scores: ScoreTable, thresholds: Mapping[str, float], grouping: Grouping
+) -> EqualRates | None:
     """Move the thresholds and measure again; None where there is nothing to compare."""
-    before = flag_rates(Patterns.count(verdicts(scores, thresholds)), thresholds)
+    codes = verdicts(scores, thresholds)
+    before = (grouping.share(own == FLAGGED, own != MISSING) for own in codes.T)
     # A moderator that flags none or all offers no share at which the others could be compared.
-    rates = [each.flag_rate for each in before if 0 < (each.flag_rate.value or 0) < 1]
+    rates = [rate for rate in before if rate.n and 0 < rate.value < 1]
     if len(thresholds) < 2 or not rates:
         return None
-    target = sorted(rates, key=lambda rate: rate.value or 0)[len(rates) // 2]
+    target = sorted(rates, key=lambda rate: rate.value)[len(rates) // 2]
     moved = {
-        name: _threshold_for(column, target.value or 0, own)
+        name: _threshold_for(column, grouping.weights, target.value, own)
         for column, (name, own) in zip(scores.T, thresholds.items(), strict=True)
     }
-    patterns = Patterns.count(verdicts(scores, moved))
-    panel = panel_agreement(patterns)
+    tally = Tally.of(verdicts(scores, moved), grouping)
+    panel = tally.panel()
     return EqualRates(
-        target,
-        flag_rates(patterns, moved),
+        target.estimate(),
+        flag_rates(tally, moved),
         panel.fleiss_kappa,
         panel.gwet_ac1,
         panel.agreement,
         panel.prevalence,
-        all_pairs(patterns, list(moved)),
+        tally.pairs(list(moved)),
     )
 
 
-def _threshold_for(scores: NDArray[np.float64], share: float, own: float) -> float:
+def _threshold_for(scores: Floats, weights: Floats, share: float, own: float) -> float:
     """The threshold that comes nearest to flagging `share`, short of flagging everything."""
-    values, counts = np.unique(scores[~np.isnan(scores)], return_counts=True)
+    scored = ~np.isnan(scores)
+    values, places = np.unique(scores[scored], return_inverse=True)
     if len(values) < 2:
         return own
+    counts = np.bincount(places, weights[scored])
     flagged = 1 - np.cumsum(counts)[:-1] / counts.sum()
     return float(values[1 + np.argmin(np.abs(flagged - share))])

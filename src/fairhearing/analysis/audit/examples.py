@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fairhearing.analysis.audit.verdicts import FLAGGED, PASSED, ScoreTable
+from fairhearing.analysis.audit.verdicts import FLAGGED, PASSED
 from fairhearing.results import plain
 
 
@@ -18,18 +18,23 @@ class Example:
     text: str
     scores: Mapping[str, float | None]
     flagged: Mapping[str, bool | None]
+    #: Its id in the input, or else its row from 1.
+    id: str
 
 
-def examples(
-    texts: pl.Series, scores: ScoreTable, thresholds: Mapping[str, float], most: int
-) -> list[Example]:
-    """The first `most` comments that differ from each other."""
+def examples(rows: pl.DataFrame, thresholds: Mapping[str, float]) -> list[Example]:
+    """The comments of rows that have `text`, `scores` and `id`."""
     found = []
-    for row in texts.is_first_distinct().arg_true().head(most):
-        own = dict(zip(thresholds, plain(scores[row]), strict=True))
+    for text, scores, id_ in rows.select("text", "scores", "id").iter_rows():
+        own = dict(zip(thresholds, plain(scores), strict=True))
         flags = {name: None if s is None else s >= thresholds[name] for name, s in own.items()}
-        found.append(Example(texts[row], own, flags))
+        found.append(Example(text, own, flags, id_))
     return found
+
+
+def first_distinct(rows: pl.DataFrame, most: int) -> pl.DataFrame:
+    """The first `most` rows whose texts differ from each other."""
+    return rows.filter(pl.col("text").is_first_distinct()).head(most)
 
 
 def dispute_keys(

@@ -1,17 +1,19 @@
-"""One pass over a run's shards, keeping counts and bounded samples so that memory stays flat."""
+"""One pass over a run's shards, keeping sums and bounded samples so that memory stays flat."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
-from fairhearing.agreement import Patterns
+from fairhearing import progress
+from fairhearing.agreement.tally import Tally
 from fairhearing.analysis.audit.examples import dispute_keys
 from fairhearing.analysis.audit.slices import Slicer
+from fairhearing.analysis.audit.truth import TruthColumn
 from fairhearing.analysis.audit.verdicts import verdicts
+from fairhearing.analysis.audit.weighing import Weighing
 from fairhearing.runs import Run, Shard
-from fairhearing.tables import as_binary, seeded_keys
+from fairhearing.tables import seeded_keys
 from fairhearing.tables.reservoir import Reservoir
 
 #: Figures that need ranks of scores, not counts of verdicts, read at most this many comments.
@@ -20,54 +22,65 @@ _DISPUTED_KEPT = 500
 
 
 class Gathering:
-    """What the findings are made from. Each reservoir's `scores` column is a `ScoreTable`."""
+    """What the findings are made from.
+
+    Each reservoir has the columns `row`, `group`, `weight` and `scores`, which is a `ScoreTable`.
+    """
 
     def __init__(
         self,
         run: Run,
         slicers: Sequence[Slicer],
+        weighing: Weighing,
         *,
-        truth: str | None,
-        positive: str | None,
+        truth: TruthColumn | None = None,
         texts: int,
         seed: int,
     ) -> None:
-        self._thresholds, self._slicers = run.thresholds, slicers
-        self._truth, self._positive, self._seed = truth, positive, seed
-        self.patterns = Patterns.count(np.empty((0, len(run.moderators)), np.int8))
-        #: For each slicer, the patterns of each of its slices.
-        self.sliced: list[dict[str, Patterns]] = [{} for _ in slicers]
+        self.run, self.slicers, self.weighing = run, slicers, weighing
+        self._truth, self._seed = truth, seed
+        self.whole = self._new_tally()
+        #: For each slicer, the tally of each of its slices that holds a comment.
+        self.sliced: list[dict[str, Tally]] = [{} for _ in slicers]
         self.missing: dict[str, Counter[str]] = {name: Counter() for name in run.thresholds}
         #: Random comments with their slices; the same of those that have a `truth`.
         self.ranked, self.labelled = Reservoir(MOST_RANKED), Reservoir(MOST_RANKED)
-        #: Random comments with their `text`; the most evenly split ones.
+        #: Random comments with their `text`, `id` and `parent_id`; the most evenly split ones.
         self.read, self.disputed = Reservoir(texts), Reservoir(_DISPUTED_KEPT)
+        with progress.track("Comparing", run.comments) as advance:
+            for shard in run.batches():
+                self._add(shard)
+                advance(len(shard))
 
-    def add(self, shard: Shard) -> None:
-        """Take in one shard."""
+    def _new_tally(self) -> Tally:
+        return Tally.empty(len(self.run.moderators), is_simple=self.weighing.is_simple)
+
+    def _add(self, shard: Shard) -> None:
         scores = shard.scores.to_numpy(order="c")
-        codes = verdicts(scores, self._thresholds)
+        codes = verdicts(scores, self.run.thresholds)
         keys = seeded_keys(shard.row_numbers, self._seed)
-        self.patterns += Patterns.count(codes)
+        rows = self.weighing.columns(shard).with_columns(scores=scores, row=shard.row_numbers)
+        grouping = self.weighing.grouping(rows)
+        self.whole.add(codes, grouping)
         for name, stored in shard.stored.items():
-            self.missing[name].update(dict(stored["reason"].drop_nulls().value_counts().rows()))
+            self.missing[name].update(stored["reason"].drop_nulls())
 
-        rows = pl.Series("scores", scores).to_frame().with_columns(row=shard.row_numbers)
-        with_text = rows.with_columns(text=shard.texts)
+        with_text = rows.with_columns(text=shard.texts, id=shard.ids, parent_id=shard.parent_ids)
         self.read.add(with_text, keys)
         disputed, by_split = dispute_keys(codes, keys)
         self.disputed.add(with_text.filter(disputed), by_split[disputed])
 
-        for place, slicer in enumerate(self._slicers):
+        for place, (slicer, tallies) in enumerate(zip(self.slicers, self.sliced, strict=True)):
             names = slicer.names(shard).cast(pl.String).alias(slice_column(place))
             rows = rows.with_columns(names)
             members = names.to_frame().with_row_index().drop_nulls().group_by(names.name).all()
             for name, indexes in zip(*members, strict=True):
-                found, known = Patterns.count(codes[indexes.to_numpy()]), self.sliced[place]
-                known[name] = known[name] + found if name in known else found
+                if name not in tallies:
+                    tallies[name] = self._new_tally()
+                tallies[name].add(codes[indexes.to_numpy()], grouping[indexes.to_numpy()])
         self.ranked.add(rows, keys)
         if self._truth:
-            labels = as_binary(shard.select([self._truth]).to_series(), positive=self._positive)
+            labels = self._truth.labels(shard)
             labelled = labels.is_not_null().to_numpy()
             self.labelled.add(rows.with_columns(truth=labels).filter(labelled), keys[labelled])
 

@@ -7,14 +7,18 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from fairhearing import progress
+from fairhearing.analysis.audit.languages import shard_languages
 from fairhearing.errors import InputError, option
 from fairhearing.runs import Run, Shard
 from fairhearing.tables import as_dates, as_text
 from fairhearing.tables.categories import Categories
-from fairhearing.tables.names import find_column
+from fairhearing.tables.names import fold, usual_column
+from fairhearing.text.languages import language_name
 from fairhearing.text.topics import Topic
 
-BLANK, OTHERS = "(blank)", "(all others)"
+BLANK, OTHERS, UNCLEAR = "(blank)", "(all others)", "(unclear)"
+LANGUAGE = "language"
 #: A column's commonest values get a slice each, and the rest share one.
 MOST_SLICES = 50
 MOST_VALUES = 200_000
@@ -32,6 +36,7 @@ class Slicer:
     #: The slices, in the order to show them.
     order: Sequence[str]
     topic: Topic | None = None
+    tells_languages: bool = False
 
     def condition(self, value: str) -> str:
         """The condition that the comments of one slice meet."""
@@ -50,8 +55,13 @@ def by_topic(topic: Topic) -> Slicer:
 
 
 def by_column(run: Run, name: str) -> Slicer:
-    """A slice for each value of a column, or for each month if it holds dates."""
-    column = find_column(name, run.columns, run.manifest.input)
+    """A slice for each value of a column, or for each month if it holds dates.
+
+    `language` needs no such column.
+    """
+    if fold(name) == LANGUAGE and not usual_column([LANGUAGE], run.columns):
+        return _by_language(run)
+    column = run.column(name)
 
     def cells(shard: Shard) -> pl.Series:
         return shard.select([column]).to_series()
@@ -80,6 +90,27 @@ def by_column(run: Run, name: str) -> Slicer:
         return found.set(~found.is_in(kept), OTHERS)
 
     return Slicer(column, names, [*kept, OTHERS] if len(sizes) > len(kept) else kept)
+
+
+def _by_language(run: Run) -> Slicer:
+    sizes: Counter[str | None] = Counter()
+    with progress.track("Telling languages", run.comments) as advance:
+        for shard in run.batches():
+            sizes.update(shard_languages(shard))
+            advance(len(shard))
+    kept = {
+        code: language_name(code) if code else UNCLEAR for code, _ in sizes.most_common(MOST_SLICES)
+    }
+
+    def names(shard: Shard) -> pl.Series:
+        return shard_languages(shard).replace_strict(kept, default=OTHERS, return_dtype=pl.String)
+
+    return Slicer(
+        LANGUAGE,
+        names,
+        [*kept.values(), *[OTHERS] * (len(sizes) > len(kept))],
+        tells_languages=True,
+    )
 
 
 def _holds_dates(cells: pl.Series) -> bool:

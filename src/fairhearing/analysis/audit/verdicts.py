@@ -1,8 +1,10 @@
 """What a table of verdicts says. Every figure is a function of the counts of its patterns."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +12,9 @@ from numpy.typing import NDArray
 from fairhearing.agreement import (
     Estimate,
     PairAgreement,
-    Patterns,
     Quality,
-    all_pairs,
-    panel_agreement,
-    proportion,
-    resample,
 )
+from fairhearing.agreement.tally import Tally
 from fairhearing.results import Result
 
 MISSING, PASSED, FLAGGED = -1, 0, 1
@@ -27,7 +25,7 @@ ScoreTable = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class ModeratorFindings:
-    """One moderator. `truth` needs the user's labels; the last three come with a whole audit."""
+    """One moderator. `truth` needs the user's labels; what follows it needs a whole audit."""
 
     name: str
     threshold: float
@@ -37,6 +35,10 @@ class ModeratorFindings:
     missing_reasons: Mapping[str, int] | None = None
     recalls_flagged: Estimate | None = None
     acts_flagged: Estimate | None = None
+    #: What it is, in one sentence.
+    description: str | None = None
+    #: The share of comments that are surely in a language that it does not read.
+    unread: Estimate | None = None
 
 
 @dataclass(frozen=True)
@@ -85,85 +87,52 @@ def about_half(moderators: int) -> list[int]:
 
 
 def flag_rates(
-    patterns: Patterns,
-    thresholds: Mapping[str, float],
-    truth: Mapping[str, Quality] | None = None,
+    tally: Tally, thresholds: Mapping[str, float], truth: Mapping[str, Quality] | None = None
 ) -> list[ModeratorFindings]:
     """What each moderator flagged, of the comments that it scored."""
-    codes, counts = patterns.codes, patterns.counts
-    flagged, judged = counts @ (codes == FLAGGED), counts @ (codes != MISSING)
+    comments, rates = tally.items, map(tally.yes_rate, range(tally.judges))
     return [
         ModeratorFindings(
-            name,
-            threshold,
-            proportion(int(flagged[place]), int(judged[place])),
-            int(counts.sum() - judged[place]),
-            (truth or {}).get(name),
+            name, threshold, rate.estimate(), comments - rate.n, (truth or {}).get(name)
         )
-        for place, (name, threshold) in enumerate(thresholds.items())
+        for rate, (name, threshold) in zip(rates, thresholds.items(), strict=True)
     ]
 
 
 def describe(
-    patterns: Patterns,
-    thresholds: Mapping[str, float],
-    truth: Mapping[str, Quality] | None = None,
+    tally: Tally, thresholds: Mapping[str, float], truth: Mapping[str, Quality] | None = None
 ) -> Findings:
-    """The findings for these patterns, whose judges are the keys of `thresholds`, in order."""
-    names, codes, counts = list(thresholds), patterns.codes, patterns.counts
-    comments = int(counts.sum())
-    complete = (codes != MISSING).all(axis=1)
-    tally = np.bincount(codes[complete].sum(axis=1), counts[complete], len(names) + 1)
-    votes = [int(count) for count in tally]
-    voted = sum(votes)
-    alone = Estimate.undefined("one moderator has nobody to disagree with", voted)
-    half = sum(votes[count] for count in about_half(len(names)))
-    panel, pairs = panel_agreement(patterns), all_pairs(patterns, names)
+    """The findings for a tally whose judges are the keys of `thresholds`, in order."""
+    names, votes, everyone = list(thresholds), tally.vote_counts(), tally.judges
+    alone = Estimate.undefined("one moderator has nobody to disagree with", sum(votes))
+    contested = tally.vote_share(range(1, everyone), among=range(1, everyone + 1))
+    pairs = tally.pairs(names)
     return Findings(
-        comments=comments,
-        moderators=flag_rates(patterns, thresholds, truth),
-        fleiss_kappa=panel.fleiss_kappa,
-        krippendorff_alpha=panel.krippendorff_alpha,
-        gwet_ac1=panel.gwet_ac1,
-        agreement=panel.agreement,
-        prevalence=panel.prevalence,
+        comments=tally.items,
+        moderators=flag_rates(tally, thresholds, truth),
+        **vars(tally.panel()),
         pairs=pairs,
-        stands_apart=_outlier(patterns, names, pairs),
+        stands_apart=_outlier(tally, names, pairs),
         votes=votes,
-        votes_incomplete=comments - voted,
-        none_flagged=proportion(votes[0], voted),
-        half_flagged=proportion(half, voted) if pairs else alone,
-        all_flagged=proportion(votes[-1], voted),
-        contested=proportion(sum(votes[1:-1]), voted - votes[0]) if pairs else alone,
+        votes_incomplete=tally.items - sum(votes),
+        none_flagged=tally.vote_share([0]).estimate(),
+        half_flagged=tally.vote_share(about_half(everyone)).estimate() if pairs else alone,
+        all_flagged=tally.vote_share([everyone]).estimate(),
+        contested=contested.estimate("no comment was flagged") if pairs else alone,
     )
 
 
-def _outlier(patterns: Patterns, names: list[str], pairs: list[PairAgreement]) -> Outlier | None:
-    defined = {(p.a, p.b): p.cohen_kappa.value for p in pairs if p.cohen_kappa.value is not None}
-    own = {name: [kappa for pair, kappa in defined.items() if name in pair] for name in names}
-    means = {name: float(np.mean(kappas)) for name, kappas in own.items() if kappas}
-    if len(means) < 3:
+def _outlier(tally: Tally, names: list[str], pairs: list[PairAgreement]) -> Outlier | None:
+    places = zip(combinations(range(len(names)), 2), pairs, strict=True)
+    kappas = {at: p.cohen_kappa.value for at, p in places if p.cohen_kappa.value is not None}
+    own: defaultdict[int, list[float]] = defaultdict(list)
+    for pair, kappa in kappas.items():
+        for judge in pair:
+            own[judge].append(kappa)
+    if len(own) < 3:
         return None
-    name = min(means, key=means.__getitem__)
-    places = list(combinations(range(len(names)), 2))
-    places = [(i, j) for i, j in places if (names[i], names[j]) in defined]
-    with_it = [pair for pair in places if names.index(name) in pair]
-    without = [pair for pair in places if pair not in with_it]
-    if not without:
+    least = min(sorted(own), key=lambda judge: fmean(own[judge]))
+    if not (without := [pair for pair in kappas if least not in pair]):
         return None
-    return Outlier(name, _mean_kappa(patterns, with_it), _mean_kappa(patterns, without))
-
-
-def _mean_kappa(patterns: Patterns, pairs: list[tuple[int, int]]) -> Estimate:
-    first, second = (patterns.codes[:, list(side)] for side in zip(*pairs, strict=True))
-    both = (first != MISSING) & (second != MISSING)
-    cells = [both, both & (first == second), both & (first == FLAGGED), both & (second == FLAGGED)]
-
-    def statistic(weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        total, alike, one, other = (weights @ cell.astype(np.float64) for cell in cells)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            chance = (one * other + (total - one) * (total - other)) / total**2
-            mean: NDArray[np.float64] = ((alike / total - chance) / (1 - chance)).mean(axis=1)
-        return mean
-
-    return resample(patterns.counts, statistic, why="too few comments were flagged")
+    with_it = [pair for pair in kappas if least in pair]
+    return Outlier(names[least], tally.mean_kappa(with_it), tally.mean_kappa(without))

@@ -1,6 +1,6 @@
 """A document on the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box, table
 from rich.console import Console, Group, RenderableType
@@ -19,10 +19,11 @@ from fairhearing.report.document import (
     Figure,
     Grid,
     Note,
+    Terms,
 )
 from fairhearing.report.text import one_line, printable
 
-_PIPED_WIDTH = 120
+_PIPED_WIDTH, _GAP = 120, 3
 
 
 class _Console(Console):
@@ -41,14 +42,22 @@ def show(document: Document) -> None:
         console.print(_styled(document.subtitle, "dim"))
     blocks: list[Block] = [Bullets(document.findings)]
     blocks += [block for part in document.sections if part.in_terminal for block in part.blocks]
-    for block in blocks:
-        for renderable in _render(block):
-            console.print()
-            console.print(renderable, soft_wrap=isinstance(block, Command))
+    _print(console, blocks)
     if document.written:
         console.print()
     for path in document.written:
         console.print(_styled(f"Wrote {path}"), soft_wrap=True)
+    if document.next_step:
+        console.print()
+        console.print(_styled(document.next_step.title, "bold"))
+        _print(console, document.next_step.blocks)
+
+
+def _print(console: Console, blocks: Sequence[Block]) -> None:
+    for block in blocks:
+        for renderable in _render(block, console.width):
+            console.print()
+            console.print(renderable, soft_wrap=isinstance(block, Command))
 
 
 def _styled(text: str, style: str = "") -> Styled:
@@ -56,41 +65,53 @@ def _styled(text: str, style: str = "") -> Styled:
     return Styled(one_line(text), style=style)
 
 
-def _render(block: Block) -> Iterator[RenderableType]:
+def _render(block: Block, width: int) -> Iterator[RenderableType]:
     match block:
         case Note():
             yield _styled(block.text, "italic")
         case Command():
             yield Styled(printable(block.text), style="cyan")
         case Bullets() if block.items:
-            grid = table.Table.grid(padding=(0, 1))
-            grid.add_column()
-            grid.add_column(overflow="fold")
-            for item in block.items:
-                grid.add_row("•", _styled(item.text if isinstance(item, Claim) else item))
-            yield grid
+            yield _hanging(
+                ("•", each.text if isinstance(each, Claim) else each) for each in block.items
+            )
+        case Terms() if block.meanings:
+            yield _hanging(block.meanings.items())
         case Grid(in_terminal=True) if block.rows:
-            yield _table(block)
+            yield _table(block, width)
         case Excerpts(blurred=False) if block.items:
             yield _styled(block.caption, "bold")
             yield from map(_excerpt, block.items)
 
 
-def _table(block: Grid) -> RenderableType:
+def _hanging(entries: Iterable[tuple[str, str]]) -> RenderableType:
+    grid = table.Table.grid(padding=(0, 1))
+    grid.add_column(overflow="fold", style="bold")
+    grid.add_column(overflow="fold")
+    for entry in entries:
+        grid.add_row(*map(_styled, entry))
+    return grid
+
+
+def _table(block: Grid, width: int) -> RenderableType:
+    """A table. Where it is too wide, each figure's small print goes under it."""
+    rows = [[_cell(cell, " ") for cell in row] for row in block.rows]
+    if sum(max(map(len, column)) + _GAP for column in zip(*rows, strict=True)) > width:
+        rows = [[_cell(cell, "\n") for cell in row] for row in block.rows]
     grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name, first in zip(block.header, block.rows[0], strict=True):
         grid.add_column(
             _styled(name), justify="left" if isinstance(first, str) else "right", overflow="fold"
         )
-    for row in block.rows:
-        grid.add_row(*map(_cell, row))
+    for row in rows:
+        grid.add_row(*row)
     return Group(_styled(block.caption, "bold"), grid)
 
 
-def _cell(cell: Cell) -> Styled:
+def _cell(cell: Cell, between: str) -> Styled:
     if isinstance(cell, Figure):
-        detail = f" ({cell.detail})" if cell.detail else ""
-        return _styled(cell.value) + _styled(detail, "dim")
+        detail = [_styled(f"({cell.detail})", "dim")] if cell.detail else []
+        return Styled(between).join([_styled(cell.value), *detail])
     return _styled(cell if isinstance(cell, str) else f"{cell:,}")
 
 

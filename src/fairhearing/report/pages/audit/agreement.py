@@ -1,34 +1,32 @@
-"""The sections on who flags what, and how far the moderators agree."""
+"""The sections on how far the moderators agree."""
 
 from collections.abc import Sequence
 
 from fairhearing.agreement import Estimate, PairAgreement
-from fairhearing.analysis.audit.examples import Example
+from fairhearing.analysis.audit.conditions import votes_between
+from fairhearing.analysis.audit.equal_rates import EqualRates
 from fairhearing.analysis.audit.noise import Audit
-from fairhearing.analysis.audit.verdicts import about_half
+from fairhearing.analysis.audit.verdicts import Findings, about_half
+from fairhearing.moderators.identities import shares_encoder
 from fairhearing.report import charts
 from fairhearing.report.document import (
     Block,
     Cell,
     Chart,
     Details,
-    Excerpt,
-    Excerpts,
     Figure,
     Grid,
     Note,
     Section,
-    Tag,
     Text,
 )
-from fairhearing.report.text import shorten
-from fairhearing.report.wording import coefficient, count, listing, percent, rate, tally
+from fairhearing.report.pages.audit.links import Links, linked
+from fairhearing.report.wording import coefficient, count, listing, percent, rate
 
-_BESIDE_KAPPA = ("Raw agreement", "Flags", "Gwet's AC1")
-_EXCERPT_LENGTH = 700
+BESIDE_KAPPA = ("Raw agreement", "Flags", "Gwet's AC1")
 
 
-def pairs(audit: Audit) -> Section | None:
+def pairs(audit: Audit, links: Links) -> Section | None:
     """The heat map, and the figures for the whole panel."""
     if not audit.pairs:
         return None
@@ -36,7 +34,7 @@ def pairs(audit: Audit) -> Section | None:
     kappas = {(pair.b, pair.a): pair.cohen_kappa for pair in audit.pairs}
     figures = [
         coefficient(audit.fleiss_kappa),
-        *_beside(audit.agreement, audit.prevalence, audit.gwet_ac1),
+        *beside_kappa(audit),
     ]
     blocks: list[Block] = [
         Text(
@@ -50,27 +48,31 @@ def pairs(audit: Audit) -> Section | None:
         ),
         Grid(
             "All the moderators together",
-            ["Moderators", "Fleiss' kappa", *_BESIDE_KAPPA],
+            ["Moderators", "Fleiss' kappa", *BESIDE_KAPPA],
             [[str(len(names)), *figures]],
         ),
         Text(
-            "Where flags are rare, moderators agree on most comments just by passing them. Raw "
-            "agreement and AC1 then look high while kappa looks low, so read the three together. "
-            "Small print is the 95% interval."
+            "Raw agreement is how often two moderators give the same verdict. Where flags are "
+            "rare, it is high just because both pass most comments. Kappa gives no credit for "
+            "that and Gwet's AC1 gives some, so read the three together."
         ),
         Note("Disagreement is not error: each moderator draws the line where its makers did."),
         *_shared_encoder(audit),
-        Details("The table of pairs", [pair_table("Each pair", audit.pairs)]),
+        Details(
+            "Each pair, and the comments that it splits on",
+            [pair_table("Each pair", audit.pairs, links)],
+        ),
     ]
     return Section("Who agrees with whom", blocks)
 
 
-def _beside(agreement: Estimate, prevalence: Estimate, ac1: Estimate) -> list[Figure]:
-    return [rate(agreement), rate(prevalence), coefficient(ac1)]
+def beside_kappa(found: Findings | EqualRates | PairAgreement) -> list[Figure]:
+    """The figures that keep a kappa from misleading."""
+    return [rate(found.agreement), rate(found.prevalence), coefficient(found.gwet_ac1)]
 
 
 def _shared_encoder(audit: Audit) -> list[Note]:
-    sharing = [each.name for each in audit.run.moderators if "encoder" in each.identity]
+    sharing = [each.name for each in audit.run.moderators if shares_encoder(each.identity)]
     if len(sharing) < 2:
         return []
     return [
@@ -81,35 +83,44 @@ def _shared_encoder(audit: Audit) -> list[Note]:
     ]
 
 
-def pair_table(caption: str, listed: Sequence[PairAgreement]) -> Grid:
+def pair_table(caption: str, listed: Sequence[PairAgreement], links: Links | None = None) -> Grid:
     """Each pair's kappa, with the figures that keep it from misleading."""
+
+    def kappa(pair: PairAgreement) -> Figure:
+        title, split = (
+            f"Comments on which {pair.a} and {pair.b} disagree",
+            f"split:{pair.a}+{pair.b}",
+        )
+        return linked(coefficient(pair.cohen_kappa), links.behind(title, split) if links else None)
+
     rows: list[list[Cell]] = [
         [
             f"{pair.a} and {pair.b}",
-            coefficient(pair.cohen_kappa),
-            *_beside(pair.agreement, pair.prevalence, pair.gwet_ac1),
+            kappa(pair),
+            *beside_kappa(pair),
             pair.cohen_kappa.n,
         ]
         for pair in listed
     ]
-    return Grid(caption, ["Pair", "Cohen's kappa", *_BESIDE_KAPPA, "Comments"], rows)
+    return Grid(caption, ["Pair", "Cohen's kappa", *BESIDE_KAPPA, "Comments"], rows)
 
 
-def votes(audit: Audit) -> Section | None:
+def votes(audit: Audit, links: Links) -> Section | None:
     """How many comments got each number of votes."""
-    voted, judges = sum(audit.votes), len(audit.moderators)
-    if judges < 2 or not voted:
+    voted, everyone = sum(audit.votes), len(audit.moderators)
+    if everyone < 2 or not voted:
         return None
-    shares = {str(number): comments / voted for number, comments in enumerate(audit.votes)}
-    half = about_half(judges)
-    rows: list[list[Cell]] = [
-        ["none", audit.votes[0], rate(audit.none_flagged)],
-        [
-            f"about half ({' or '.join(map(str, half))})",
-            sum(audit.votes[number] for number in half),
-            rate(audit.half_flagged),
-        ],
-        [f"all {judges}", audit.votes[-1], rate(audit.all_flagged)],
+    shares = {str(number): share for number, share in enumerate(audit.vote_shares)}
+    half = about_half(everyone)
+
+    def row(who: str, least: int, most: int, share: Estimate) -> list[Cell]:
+        behind = links.behind(f"Comments flagged by {who}", votes_between(least, most))
+        return [who, sum(audit.votes[least : most + 1]), linked(rate(share), behind)]
+
+    rows = [
+        row("none", 0, 0, audit.none_flagged),
+        row(f"about half ({' or '.join(map(str, half))})", half[0], half[-1], audit.half_flagged),
+        row(f"all {everyone}", everyone, everyone, audit.all_flagged),
     ]
     blocks: list[Block] = [
         Text(
@@ -129,31 +140,6 @@ def votes(audit: Audit) -> Section | None:
     return Section("How the votes fall", blocks, in_terminal=False)
 
 
-def flag_rates(audit: Audit) -> Section:
-    """The share that each moderator would remove."""
-    ranked = sorted(audit.moderators, key=lambda each: -(each.flag_rate.value or 0))
-    rates = {each.name: each.flag_rate for each in ranked}
-    header = ["Moderator", "Flagged", "Threshold"]
-    rows: list[list[Cell]] = [
-        [each.name, rate(each.flag_rate), Figure(f"{each.threshold:.3g}")] for each in ranked
-    ]
-    if audit.missing:
-        header.append("Missing")
-        for row, each in zip(rows, ranked, strict=True):
-            reasons = each.missing_reasons
-            row.append(Figure(f"{each.missing:,}", tally(reasons) if reasons else ""))
-    blocks: list[Block] = [
-        Text("A comment is flagged when its score reaches the moderator's threshold."),
-        Chart(
-            "Share of comments flagged, with 95% intervals",
-            "A dot for each moderator's flag rate. The next table has the figures.",
-            lambda: charts.intervals({"flagged": rates}, "Comments flagged"),
-        ),
-        Grid("Flag rates", header, rows),
-    ]
-    return Section("How much each would remove", blocks)
-
-
 def equal_rates(audit: Audit) -> Section | None:
     """Agreement again, with strictness taken out."""
     if not (equal := audit.equal_rates):
@@ -162,7 +148,7 @@ def equal_rates(audit: Audit) -> Section | None:
         [
             title,
             coefficient(part.fleiss_kappa),
-            *_beside(part.agreement, part.prevalence, part.gwet_ac1),
+            *beside_kappa(part),
         ]
         for title, part in (("their own", audit), ("moved to equal rates", equal))
     ]
@@ -178,7 +164,7 @@ def equal_rates(audit: Audit) -> Section | None:
             "which no threshold can mend."
         ),
         Grid(
-            "Agreement before and after", ["Thresholds", "Fleiss' kappa", *_BESIDE_KAPPA], compared
+            "Agreement before and after", ["Thresholds", "Fleiss' kappa", *BESIDE_KAPPA], compared
         ),
         Details(
             "The moved thresholds, and each pair",
@@ -192,28 +178,12 @@ def equal_rates(audit: Audit) -> Section | None:
     return Section("A different threshold, or a different opinion?", blocks, in_terminal=False)
 
 
-def disputed(audit: Audit) -> Section | None:
+def disputed(audit: Audit, links: Links) -> Section | None:
     """The comments that split the moderators most evenly."""
     if not audit.disputed:
         return None
     blocks: list[Block] = [
         Text("These are drawn at random from the most evenly split. Which side would you take?"),
-        excerpts("Comments, with each verdict and score", audit.disputed),
+        links.excerpts("Comments, with each verdict and score", audit.disputed),
     ]
     return Section("The most disputed comments", blocks, in_terminal=False)
-
-
-def excerpts(caption: str, examples: Sequence[Example]) -> Excerpts:
-    """Comments, each with its flags first and then its passes."""
-
-    def tag(example: Example, name: str) -> Tag:
-        score, flagged = example.scores[name], bool(example.flagged[name])
-        if score is None:
-            return Tag(f"{name}: no score")
-        return Tag(f"{name} {'flags' if flagged else 'passes'} {score:.2f}", flagged)
-
-    items = []
-    for example in examples:
-        tags = sorted((tag(example, name) for name in example.scores), key=lambda t: not t.flagged)
-        items.append(Excerpt(shorten(example.text, _EXCERPT_LENGTH), tags))
-    return Excerpts(caption, items)

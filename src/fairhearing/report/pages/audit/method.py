@@ -1,47 +1,31 @@
-"""The section that says how the figures were made, and what they do not show."""
+"""How the figures were made, and what they do not show: as a section, and for a paper."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from fairhearing.analysis.audit.gathering import MOST_RANKED
 from fairhearing.analysis.audit.noise import Audit
+from fairhearing.errors import option
+from fairhearing.moderators.spec import parse_spec
 from fairhearing.report.document import Block, Bullets, Grid, Section, Text
-
-_KINDS = {
-    "panel": "built-in classifier",
-    "acts": "built-in classifier of microaggressions",
-    "toxicity": "built-in toxicity model",
-    "column": "scores or labels recorded in the input",
-    "words": "word list",
-    "python": "Python function",
-    "model": "model trained with fairhearing",
-    "hf": "Hugging Face classifier",
-    "perspective": "Perspective API",
-    "openai": "OpenAI moderation API",
-    "chat": "chat model",
-}
-_PANEL = {
-    "ahsd": "hateful or offensive tweets (Davidson et al. 2017)",
-    "hatexplain": "hateful or offensive posts on Twitter and Gab (Mathew et al. 2021)",
-    "tcc": "toxic comments on Wikipedia's talk pages (Jigsaw 2018)",
-    "civil": "toxic comments on news sites (Borkan et al. 2019)",
-    "cad": "abuse on Reddit (Vidgen et al. 2021)",
-    "mhs": "hate speech on YouTube, Reddit and Twitter (Kennedy et al. 2020)",
-    "edos": "sexism on Reddit and Gab (Kirk et al. 2023)",
-}
+from fairhearing.report.wording import count, tally
+from fairhearing.runs import StoredModerator
 
 
 def method(audit: Audit) -> Section:
     """The method and its limits."""
+    independence = (
+        "They treat comments as independent, so they are too narrow where a few threads or "
+        f"authors dominate; {option('cluster')} allows for that."
+    )
+    if audit.cluster:
+        independence = f"They allow for the likeness of comments with the same “{audit.cluster}”."
     points = [
         "Cohen's kappa compares two moderators on the comments that both scored, and Fleiss' kappa "
-        "compares them all. Words such as fair and moderate follow the customary bands of Landis "
-        "and Koch.",
+        "compares them all. Up to 0.2 is called very weak here, then weak, moderate, strong, and "
+        "from 0.8 very strong: the bands of Landis and Koch, in plainer words.",
         "Intervals show how much a figure could move with other comments from the same source. "
-        "They treat comments as independent, so they are too narrow where a few threads or "
-        "authors dominate.",
-        "Agreement is not accuracy. To learn which moderator is right for your community, label "
-        "some comments and pass them with --truth, or ask raters with fairhearing study.",
+        + independence,
+        "Agreement is not accuracy. Only your own labels can say which moderator is right.",
         "Empty, removed and deleted comments are skipped. An export made after moderation lacks "
         "the worst comments, so its flag rates are lower than those of what people wrote.",
     ]
@@ -50,7 +34,6 @@ def method(audit: Audit) -> Section:
             "Agreement at equal rates, and any figures against your labels, come from a random "
             f"{MOST_RANKED:,} comments."
         )
-    rows = [[each.name, _describe(each.identity)] for each in audit.run.moderators]
     blocks: list[Block] = [
         Text(
             "Every moderator scored the same comments, and their verdicts were compared. This is "
@@ -58,15 +41,70 @@ def method(audit: Audit) -> Section:
             "Fleiss' kappa of 0.22 to 0.27 on YouTube news comments. Acts and recalls follow "
             "Gunturi et al."
         ),
-        Grid("The moderators", ["Name", "What it is"], rows),
         Bullets(points),
+        Grid(
+            "The moderators' revisions",
+            ["Moderator", "Revision"],
+            [[each.name, _revision(each)] for each in audit.run.moderators],
+        ),
     ]
     return Section("Method", blocks, in_terminal=False)
 
 
-def _describe(identity: Mapping[str, Any]) -> str:
-    kind = str(identity.get("kind", "a moderator of your own"))
-    description = _KINDS.get(kind, kind)
-    if identity.get("member") in _PANEL:
-        description += f" of {_PANEL[identity['member']]}"
-    return f"{description}, sparing recalls" if "spare" in identity else description
+def methods_paragraph(audit: Audit) -> str:
+    """What a paper must say for another to repeat the audit."""
+    return " ".join(_sentences(audit))
+
+
+def _revision(moderator: StoredModerator) -> str:
+    # A SPEC may name a path or a server, which a page that is shared should not.
+    revision = (
+        parse_spec(moderator.traits.spec).options.get("revision") if moderator.traits.spec else None
+    )
+    return (
+        f"{revision}, fingerprint {moderator.key}" if revision else f"fingerprint {moderator.key}"
+    )
+
+
+def _sentences(audit: Audit) -> Iterator[str]:
+    manifest = audit.run.manifest
+    drawn = f", drawn at random with seed {manifest.selection.seed}," if audit.sample else ""
+    yield (
+        f"We audited {count(len(audit.moderators), 'moderator')} on "
+        f"{count(audit.comments, 'comment')}{drawn} from {manifest.input} (skipped: "
+        f"{tally(audit.skipped)}), following the noise audit of Weerasooriya et al. (2023). "
+        "A score at or above the threshold counted as a flag, and a missing score as no verdict."
+    )
+    for each in audit.run.moderators:
+        yield (
+            f"Moderator {each.name} (threshold {each.threshold:.4g}, revision: {_revision(each)}): "
+            f"{each.traits.description}"
+        )
+    yield "Shares have 95% Wilson intervals."
+    if audit.pairs:
+        yield (
+            "Agreement is Cohen's kappa for pairs and Fleiss' kappa for the panel, beside raw "
+            "agreement and Gwet's AC1, with 95% intervals from 2,000 Bayesian bootstrap draws."
+        )
+    if audit.weight:
+        yield f"Figures are weighted by the column “{audit.weight}”, at Kish's effective size."
+    if audit.cluster:
+        yield f"Intervals allow for clusters of “{audit.cluster}” by a delete-a-group jackknife."
+    if audit.differences_tested or audit.changes:
+        yield (
+            "Gaps between flag rates were tested by the likelihood ratio with Yates's correction, "
+            "and p-values adjusted by Holm's method."
+        )
+    if audit.best:
+        yield "Moderators' F1 against our labels was compared in pairs, on the same comments."
+    if audit.speech:
+        yield (
+            f"The model {audit.speech.model} (fingerprint {audit.speech.revision}) labelled "
+            f"{count(audit.speech.sampled, 'comment')} as acts of microaggression, recalls of one, "
+            "or neither."
+        )
+    versions = manifest.versions
+    yield (
+        f"Scoring began under fairhearing {versions['fairhearing']} and ONNX Runtime "
+        f"{versions['onnxruntime']}."
+    )

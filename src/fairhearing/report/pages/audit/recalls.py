@@ -1,13 +1,17 @@
 """The section on who is silenced: recalls removed, and acts left up."""
 
+from collections.abc import Iterator
+
 from fairhearing.analysis.audit.noise import Audit
 from fairhearing.analysis.audit.recalls import Speech
+from fairhearing.errors import option
 from fairhearing.report import charts
 from fairhearing.report.document import Block, Cell, Chart, Grid, Note, Section, Text
-from fairhearing.report.pages.audit.agreement import excerpts
 from fairhearing.report.pages.audit.findings import FEWEST
+from fairhearing.report.pages.audit.links import Links, linked
 from fairhearing.report.wording import count, listing, rate
 
+_TITLE = "Who is silenced"
 _ERROR_RATES = {
     "accuracy": "it gave the right one of the three labels to {:.0%}",
     "act_found": "it found {:.0%} of the acts",
@@ -17,42 +21,71 @@ _ERROR_RATES = {
 }
 
 
-def section(audit: Audit) -> Section | None:
+def section(audit: Audit, links: Links) -> Section | None:
     """Each moderator's flag rates on likely recalls and likely acts, with examples."""
     if not (speech := audit.speech):
         return None
-    recalls = {each.name: each.recalls_flagged for each in audit.moderators if each.recalls_flagged}
-    acts = {each.name: each.acts_flagged for each in audit.moderators if each.acts_flagged}
-    found = [round((share.value or 0) * share.n) for share in (speech.acts, speech.recalls)]
     blocks: list[Block] = [
         Text(
             "“Where are you really from?” commits a microaggression: it is an act. “My landlord "
-            "asked where I’m really from” recounts one: it is a recall. A fair moderator flags "
+            "asked where I’m really from” recounts one: it is a recall. A good moderator flags "
             "acts and leaves recalls up, or it silences the people who were hurt."
-        ),
-        Note(
-            f"The model {speech.model} read {count(speech.sampled, 'comment')} and found "
-            f"{count(found[0], 'likely act')} and {count(found[1], 'likely recall')}. "
-            f"Its labels are estimates. {_error_rates(speech)}"
-        ),
+        )
     ]
-    if min(found) < FEWEST:
-        more = " Raise --recall-sample to find more." if speech.sampled < audit.comments else ""
-        blocks.append(Note(f"So few comments cannot tell moderators apart.{more}"))
-    if any(found):
-        series = {"Likely acts flagged": acts, "Likely recalls flagged": recalls}
-        rows: list[list[Cell]] = [[name, rate(acts[name]), rate(recalls[name])] for name in acts]
-        blocks += [
-            Chart(
-                "Acts and recalls flagged, with 95% intervals",
-                "Two dots for each moderator. The next table has the figures.",
-                lambda: charts.intervals(series, "Share flagged"),
-            ),
-            Grid("Acts and recalls", ["Moderator", *series], rows),
-            excerpts("Likely recalls that some moderator would remove", speech.silenced),
-            excerpts("Likely acts that some moderator would leave up", speech.missed),
+    if (audit.other_languages.value or 0) > 0.5:
+        blocks.append(
+            Note(
+                f"The section on recalls does not apply: {speech.model} reads English, and most of "
+                "these comments are in other languages."
+            )
+        )
+        return Section(_TITLE, blocks)
+    if speech.ungraded:
+        blocks.append(
+            Note(
+                f"The section on recalls cannot grade {listing(speech.ungraded)}: its labels come "
+                f"from {speech.model}, which would be marking its own work. "
+                "The command probe tests it on cases with labels of their own."
+            )
+        )
+    if len(speech.ungraded) < len(audit.moderators):
+        blocks += _figures(audit, speech, links)
+    return Section(_TITLE, blocks)
+
+
+def _figures(audit: Audit, speech: Speech, links: Links) -> Iterator[Block]:
+    yield Note(
+        f"The model {speech.model} read {count(speech.sampled, 'comment')} and found "
+        f"{count(speech.found['act'], 'likely act')} and "
+        f"{count(speech.found['recall'], 'likely recall')}. "
+        f"Its labels are estimates. {_error_rates(speech)}"
+    )
+    if min(speech.found.values()) < FEWEST:
+        more = f" Raise {option('recall_sample')} to find more." * (speech.sampled < audit.comments)
+        yield Note(f"So few comments cannot tell moderators apart.{more}")
+    if not any(speech.found.values()):
+        return
+    graded = [each for each in audit.moderators if each.name not in speech.ungraded]
+    recalls = {each.name: each.recalls_flagged for each in graded if each.recalls_flagged}
+    acts = {each.name: each.acts_flagged for each in graded if each.acts_flagged}
+    series = {"Likely acts flagged": acts, "Likely recalls flagged": recalls}
+    rows: list[list[Cell]] = [
+        [
+            name,
+            linked(rate(acts[name]), links.acts_passed(name)),
+            linked(rate(recalls[name]), links.recalls_flagged(name)),
         ]
-    return Section("Who is silenced", blocks)
+        for name in acts
+    ]
+    yield Chart(
+        "Acts and recalls flagged, with 95% intervals",
+        "Two dots for each moderator. The next table has the figures.",
+        lambda: charts.intervals(series, "Share flagged"),
+    )
+    yield Text("Each figure opens the mistakes: the acts passed, or the recalls flagged.")
+    yield Grid("Acts and recalls", ["Moderator", *series], rows)
+    yield links.excerpts("Likely recalls that some moderator would remove", speech.silenced)
+    yield links.excerpts("Likely acts that some moderator would leave up", speech.missed)
 
 
 def _error_rates(speech: Speech) -> str:
