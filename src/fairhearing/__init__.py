@@ -15,6 +15,7 @@ _HOMES = {
     "agree": "api.agree",
     "align": "api.align",
     "audit": "api.audit",
+    "choose": "api.choose",
     "classify": "api.classify",
     "compare": "api.compare",
     "explain": "api.explain",

@@ -3,6 +3,7 @@ from fairhearing.agreement import Estimate as Estimate
 from fairhearing.api.agree import agree as agree
 from fairhearing.api.align import align as align
 from fairhearing.api.audit import audit as audit
+from fairhearing.api.choose import choose as choose
 from fairhearing.api.classify import classify as classify
 from fairhearing.api.compare import compare as compare
 from fairhearing.api.explain import explain as explain

@@ -95,8 +95,10 @@ class WeightedLabels:
         low, high = gammaincinv(shape, [0.025, 0.975]) * mean / shape
         return Estimate(value, min(float(low), value), float(high), self._n(inside))
 
-    def lead(self, a: ArrayLike, b: ArrayLike, by: Criterion) -> Estimate:
-        """How far `a` is ahead of `b`, on the entries that both judged.
+    def lead(
+        self, a: ArrayLike, b: ArrayLike, by: Criterion, scales: tuple[float, float] = (1.0, 1.0)
+    ) -> Estimate:
+        """How far `a` is ahead of `b`, on the entries that both judged, each times its scale.
 
         The margin's error comes only from entries on which they differ, so it is far smaller than
         their two intervals suggest.
@@ -104,8 +106,8 @@ class WeightedLabels:
         first, second = np.asarray(a, dtype=np.float64), np.asarray(b, dtype=np.float64)
         both = self._known & ~np.isnan(first) & ~np.isnan(second)
         n = self._n(both)
-        value_a, gain_a, base_a = self._parts(first, both, by)
-        value_b, gain_b, base_b = self._parts(second, both, by)
+        value_a, gain_a, base_a = self._parts(first, both, by, scales[0])
+        value_b, gain_b, base_b = self._parts(second, both, by, scales[1])
         if math.isnan(margin := value_a - value_b):
             return Estimate.undefined(f"these labels do not give the {by} of both", n)
         # Taken as if the two were equal, which keeps a clean sweep of a few labels uncertain.
@@ -116,23 +118,32 @@ class WeightedLabels:
         half = Z * math.sqrt(self._counts[both] @ pulls + pulls.max())
         return Estimate(margin, max(margin - half, -1.0), min(margin + half, 1.0), n)
 
-    def contest(self, moderators: Mapping[str, ArrayLike], by: Criterion) -> Contest:
+    def contest(
+        self,
+        moderators: Mapping[str, ArrayLike],
+        by: Criterion,
+        *,
+        scales: Mapping[str, float] | None = None,
+        leader: str | None = None,
+    ) -> Contest:
         """The leader, who wins only if it is clearly ahead of every other.
 
         That needs no correction for the number of moderators: among equals, the leader clears the
-        runner-up less often the more there are.
+        runner-up less often the more there are. `scales` multiply the figures, as a known flag rate
+        turns precision into what is caught. `leader` tests one that was picked on other grounds.
         """
+        scale = scales or dict.fromkeys(moderators, 1.0)
         values = {}
         for name, given in moderators.items():
             judged = np.asarray(given, dtype=np.float64)
-            value = self._parts(judged, self._known & ~np.isnan(judged), by)[0]
+            value = self._parts(judged, self._known & ~np.isnan(judged), by, scale[name])[0]
             if not math.isnan(value):
                 values[name] = value
         if not values:
             return Contest(None, False, {}, list(moderators), None)
-        leader = max(values, key=values.__getitem__)
+        leader = leader or max(values, key=values.__getitem__)
         leads = {
-            name: self.lead(moderators[leader], other, by)
+            name: self.lead(moderators[leader], other, by, (scale[leader], scale[name]))
             for name, other in moderators.items()
             if name != leader
         }
@@ -174,15 +185,18 @@ class WeightedLabels:
             value, min(float(low), value), max(float(high), value), self._n(hits | misses)
         )
 
-    def _parts(self, values: Floats, entries: Flags, by: Criterion) -> tuple[float, Floats, Floats]:
+    def _parts(
+        self, values: Floats, entries: Flags, by: Criterion, scale: float
+    ) -> tuple[float, Floats, Floats]:
         """A figure (NaN if undefined), which a unit of weight moves by `gain - figure * base`."""
         mass, positive = self._mass(entries), self._positive[entries]
         if by == "auc":
-            return _auc_parts(values[entries], positive, mass)
+            auc, placed, sides = _auc_parts(values[entries], positive, mass)
+            return scale * auc, scale * placed, sides
         flagged = (values[entries] > 0).astype(np.float64)
         base = {"precision": flagged, "recall": 1.0 * positive, "f1": (flagged + positive) / 2}[by]
         size = float(mass @ base) or math.nan
-        gain = flagged * positive / size
+        gain = scale * flagged * positive / size
         return float(mass @ gain), gain, base / size
 
 

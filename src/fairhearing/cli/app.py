@@ -19,7 +19,7 @@ from fairhearing.report.text import printable
 
 #: Each has a module of its name here, which defines it under that name.
 COMMANDS = (
-    *("audit", "score", "agree", "moderators", "train", "compare"),
+    *("audit", "choose", "score", "agree", "moderators", "train", "compare"),
     *("classify", "probe", "explain", "sample", "study", "align"),
     *("transfer", "serve", "check", "guard", "simulate", "fetch"),
 )

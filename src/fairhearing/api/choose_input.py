@@ -1,0 +1,129 @@
+"""The run that `choose` works on: a folder as it is, or comments that are audited first."""
+
+import json
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from fairhearing.analysis.audit.slices import by_column
+from fairhearing.analysis.choose.pool import ShardColumn
+from fairhearing.api.audit import audit
+from fairhearing.errors import InputError, option
+from fairhearing.moderators.loading import Specs, as_specs
+from fairhearing.runs import SUMMARY, Run, Shard, is_run, open_run
+from fairhearing.runs.log import is_log, open_log
+from fairhearing.runs.manifest import FILE_NAME, Manifest, Selection
+from fairhearing.storage import as_path
+from fairhearing.tables import Source, Table, as_text, open_table
+
+logger = logging.getLogger(__name__)
+
+FIT_TO_SERVE = ("toxicity", "acts:small,name=acts-small")
+
+_LENGTHS = pl.Series(["up to 80 characters", "81 to 300 characters", "over 300 characters"])
+
+
+@dataclass(frozen=True)
+class Audited:
+    """A run, with what its audit tells of how the user wants it looked at."""
+
+    run: Run
+    #: What to pool beside each comment; and the titles of those among them that are slices.
+    columns: dict[str, ShardColumn]
+    slices: dict[str, str]
+    recalls: bool
+
+
+def open_audited(
+    source: Source,
+    *,
+    run: str | PathLike[str] | None,
+    moderators: Specs | None,
+    columns: Sequence[str],
+    by: Sequence[str],
+    reading: Mapping[str, Any],
+    auditing: Mapping[str, Any],
+) -> Audited:
+    """Open a run folder, or audit anything else. `columns` and `by` must be among its columns."""
+    if isinstance(source, str | PathLike) and is_run(as_path(source)):
+        unused = {"moderators": moderators, "run": run, "sample": auditing["sample"]}
+        if name := next((name for name, value in unused.items() if value), None):
+            raise InputError(
+                f"{source} is audited already, so {option(name)} has no use here. To add a "
+                "moderator, run the audit again with it; scores and labels are kept."
+            )
+        return _with_slices(open_run(source), by)
+
+    log = open_log(source) if isinstance(source, str | PathLike) and is_log(source) else None
+    table = log.table if log else open_table(source, **reading)
+    for name in (*columns, *by):
+        table.column(name)
+    folder = _folder_for(table, run)
+    logger.info("The audit and your labels are kept in %s.", folder)
+    done = audit(
+        table,
+        out=folder,
+        moderators=[*(log.moderators if log else FIT_TO_SERVE), *as_specs(moderators)],
+        by=by,
+        replace=_is_outdated(folder, table, auditing["text"], auditing["sample"]),
+        **auditing,
+    )
+    return _with_slices(done.run, by)
+
+
+def _folder_for(table: Table, given: str | PathLike[str] | None) -> Path:
+    if given is not None:
+        return as_path(given)
+    if table.path is None:
+        raise InputError(f"Name a folder for the audit and the labels, with {option('run')}.")
+    return Path(f"{table.path.resolve().name.partition('.')[0]}-run")
+
+
+def _is_outdated(folder: Path, table: Table, text: str | None, sample: int | None) -> bool:
+    """Whether the folder holds an audit of this input as it was earlier, as of a growing log."""
+    if not (folder / FILE_NAME).is_file():
+        return False
+    manifest = Manifest.read(folder)
+    wanted = Selection(table.fingerprint(), table.text_column(text), sample, 0 if sample else None)
+    if not (difference := manifest.selection.difference(wanted)):
+        return False
+    if table.path is None or manifest.input != table.path.name:
+        raise InputError(
+            f"{folder} holds an audit of {difference}. Name another folder with {option('run')}."
+        )
+    return True
+
+
+def _with_slices(run: Run, by: Sequence[str]) -> Audited:
+    """Slices and recalls are as in the audit, unless the user names other columns."""
+    path = run.folder / SUMMARY
+    summary = json.loads(path.read_bytes()) if path.is_file() else {"slices": [], "speech": None}
+    names = [run.column(name) for name in by]
+    names = names or [each["by"] for each in summary["slices"] if each["by"] in run.columns]
+    slicers = {name: by_column(run, name).names for name in dict.fromkeys(names)}
+    slicers.setdefault("length", _by_length)
+    places = {f"slice {place}": title for place, title in enumerate(slicers)}
+    columns: dict[str, ShardColumn] = {
+        "id": lambda shard: shard.ids,
+        "parent_id": lambda shard: shard.parent_ids,
+        "parent_text": _parent_texts,
+        **{place: slicers[title] for place, title in places.items()},
+    }
+    return Audited(run, columns, places, summary["speech"] is not None)
+
+
+def _by_length(shard: Shard) -> pl.Series:
+    lengths = shard.texts.str.len_chars()
+    return _LENGTHS.gather((lengths > 80).cast(pl.UInt32) + (lengths > 300))
+
+
+def _parent_texts(shard: Shard) -> pl.Series:
+    """A server's log holds each parent's text, where an export holds its id."""
+    if "parent_text" in shard.run.columns:
+        return as_text(shard.select(["parent_text"]).to_series())
+    return pl.repeat(None, len(shard), dtype=pl.String, eager=True)
