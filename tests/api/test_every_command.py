@@ -79,20 +79,18 @@ def test_a_dash_among_predictions_is_named(ratings):
         fairhearing.align(ratings)
 
 
-def test_a_column_named_like_a_pattern_is_carried_or_refused(comments, tmp_path):
+def test_a_column_named_like_a_pattern_is_carried(comments, tmp_path):
     named = comments.rename({"text": "^t.*$", "other": "^o.*$"})
     named.write_csv(file := tmp_path / "comments.csv")
 
     scored = fairhearing.score(file, text="^t.*$", moderators="column:score,name=new")
     assert scored.rows.columns == [*named.columns, "new"]
     assert fairhearing.sample(file, text="^t.*$", keywords="post").drawn == 12
-    for call in (
-        lambda: fairhearing.agree(file, columns=["score", "^o.*$"]),
-        lambda: fairhearing.probe(file, text="^t.*$", moderators="column:^o.*$"),
-        lambda: fairhearing.transfer(file, text="^t.*$", old="column:score", new="column:^o.*$"),
-    ):
-        with pytest.raises(InputError, match="Rename it"):
-            call()
+    both = ["score", "^o.*$"]
+    assert fairhearing.agree(file, columns=both, level="interval").columns == both
+    sides = {"old": "column:score", "new": "column:^o.*$"}
+    assert fairhearing.transfer(file, text="^t.*$", **sides).old_flags == 4
+    assert fairhearing.probe(file, text="^t.*$", moderators=sides["new"]).moderators
 
 
 def test_one_ready_made_moderator_needs_no_list(comments, tmp_path):

@@ -129,3 +129,12 @@ def test_the_input_is_opened_before_any_model(tmp_path):
 def test_a_model_goes_on_with_the_revision_that_scored_the_run(spec, pinned):
     used = ["toxicity,model=small,revision=1", "panel:tcc,spare=recalls,revision=1"]
     assert pin_revision(spec, used) == (f"{spec},revision=1" if pinned else spec)
+
+
+def test_a_parent_in_the_same_file_comes_first(parent_length, tmp_path):
+    (tmp_path / "chats").mkdir()
+    (tmp_path / "chats" / "a.csv").write_text("id,parent_id,text\n1,,x\n2,1,hi\n9,,lone\n")
+    (tmp_path / "chats" / "b.csv").write_text("id,parent_id,text\n1,,xyz\n2,1,hi\n3,9,hi\n")
+    rows = fairhearing.score(tmp_path / "chats", moderators=parent_length).rows
+
+    assert rows["parent"].to_list() == [0, 1, 0, 0, 3, 4]

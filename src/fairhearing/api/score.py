@@ -1,22 +1,13 @@
 """`score`: the input's rows, with a column of scores for each moderator."""
 
-import logging
-from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 
 import polars as pl
 
-from fairhearing.moderators import (
-    Moderator,
-    traits_of,
-)
 from fairhearing.moderators.loading import Specs
 from fairhearing.runs import open_comments
 from fairhearing.runs.rows import ScoredRows, Scoring
 from fairhearing.tables import Source, check_table_output, write_table
-
-logger = logging.getLogger(__name__)
 
 
 def score(
@@ -27,6 +18,7 @@ def score(
     text: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    clean_text: bool = False,
     threads: int | None = None,
 ) -> Scoring:
     """Score every row of `source`, in order, with `moderators` (the built-in panel by default).
@@ -35,19 +27,14 @@ def score(
     kept beside it, in `<out>.answers`, so that calling again pays for none of them twice.
     From a run folder, the scores that it holds are read, and by default all of them.
     """
-    comments = open_comments(source, text=text, encoding=encoding, sheet=sheet)
+    comments = open_comments(
+        source, text=text, encoding=encoding, sheet=sheet, clean_text=clean_text
+    )
     target = None if out is None else check_table_output(out, inputs=[comments.source])
     loaded = comments.load(moderators or comments.stored or "panel", threads)
-    rows = ScoredRows(comments, loaded, comments.ledger or _ledger(target, loaded))
+    beside = target.with_name(f"{target.name}.answers") if target and str(target) != "-" else None
+    rows = ScoredRows(comments, loaded, comments.ledger or beside)
     if target is None:
         return rows.result(None, pl.concat(rows))
     write_table(rows, target, inputs=[comments.source])
     return rows.result(target, None)
-
-
-def _ledger(target: Path | None, moderators: Sequence[Moderator]) -> Path | None:
-    if not target or str(target) == "-" or not any(traits_of(m).remote for m in moderators):
-        return None
-    ledger = target.with_name(f"{target.name}.answers")
-    logger.info("Remote answers are kept in %s, so that none is asked for twice.", ledger)
-    return ledger

@@ -9,7 +9,7 @@ from fairhearing.cli.output import finish
 
 
 def score(
-    file: options.File,
+    files: options.Files,
     out: Annotated[
         str,
         Option(metavar="FILE", help="A .csv, .parquet, .jsonl or .xlsx; - is standard output."),
@@ -18,6 +18,7 @@ def score(
     text: options.TextColumn = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    clean_text: options.CleanText = False,
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
@@ -26,12 +27,13 @@ def score(
     from fairhearing.report.pages.score import score_document
 
     result = api.score(
-        file,
+        options.source(files),
         moderators=moderators,
         out=out,
         text=text,
         encoding=encoding,
         sheet=sheet,
+        clean_text=clean_text,
         threads=threads,
     )
     finish(

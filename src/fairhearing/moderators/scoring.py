@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,8 +58,17 @@ def paying_once(
         for service in sorted(services):
             turns.enter_context(exclusively(ledger / f".{service}.lock", "asking the same service"))
         if remotes:
+            _say_where(ledger)
             _announce_calls(remotes, batches())
         yield
+
+
+@cache
+def _say_where(ledger: Path) -> None:
+    logger.info(
+        "Remote answers are kept in %s and used again. Delete it if a server's model has changed.",
+        ledger,
+    )
 
 
 def _announce_calls(remotes: Sequence["RemoteModerator"], batches: Iterable[Batch]) -> None:

@@ -13,7 +13,7 @@ from fairhearing.errors import InputError, option
 from fairhearing.moderators import Batch, Moderator, load_moderators, traits_of
 from fairhearing.moderators.loading import Specs, as_specs, require_cells, require_columns
 from fairhearing.runs.folder import Run, is_run, open_run
-from fairhearing.runs.parents import ParentIndex
+from fairhearing.runs.parents import FILE, ParentIndex
 from fairhearing.runs.replay import Replay, replaying
 from fairhearing.runs.shards import ROW
 from fairhearing.storage import as_path
@@ -73,17 +73,17 @@ class Comments:
         """Some of the rows, each of which holds a comment, as these moderators need them."""
         texts, parent = as_text(rows[self.text_column]), self.source.parent_column()
         if parent and any(traits_of(each).reads_parent for each in moderators):
-            return Batch(texts, rows, parents=self._parents.texts(rows[parent]))
+            return Batch(texts, rows, parents=self._parents.texts(rows, parent))
         return Batch(texts, rows)
 
     @cached_property
     def _parents(self) -> ParentIndex:
         if isinstance(self.source, Run):
-            return ParentIndex((shard.ids, shard.texts) for shard in self.source.batches())
-        if (ids := self.source.id_column()) is None:
-            return ParentIndex([])
-        frames = self.source.batches([ids, self.text_column])
-        return ParentIndex((rows[ids], rows[self.text_column]) for rows in frames)
+            return self.source.parent_index()
+        ids = self.source.id_column()
+        assert ids, "a table has parents only where it has ids"
+        columns = [name for name in (ids, self.text_column, FILE) if name in self.source.columns]
+        return ParentIndex(self.source.batches(columns), ids, self.text_column)
 
 
 def open_comments(
@@ -92,10 +92,11 @@ def open_comments(
     text: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    clean_text: bool = False,
 ) -> Comments:
     """Open a run folder, or anything that `open_table` takes."""
     if not (isinstance(source, str | PathLike) and is_run(as_path(source))):
-        table = open_table(source, encoding=encoding, sheet=sheet)
+        table = open_table(source, encoding=encoding, sheet=sheet, clean_text=clean_text)
         return Comments(table, table.text_column(text))
     run = open_run(source)
     if text and run.column(text) != run.text_column:

@@ -17,7 +17,7 @@ from fairhearing.moderators.pinning import pin_revision
 from fairhearing.runs import shards
 from fairhearing.runs.frames import score_columns
 from fairhearing.runs.manifest import FILE_NAME, Manifest, StoredModerator, identity_key
-from fairhearing.runs.parents import ParentIndex
+from fairhearing.runs.parents import FILE, ParentIndex
 from fairhearing.storage import as_path
 from fairhearing.tables import Table, add_columns, as_ids, as_text
 from fairhearing.tables.names import ID_NAMES, PARENT_NAMES, find_column, usual_column
@@ -90,8 +90,14 @@ class Run:
 
     def parent_texts(self, parent_ids: pl.Series) -> list[str | None]:
         """The texts of a few comments, by their ids, in one pass; None for one not in the run."""
-        comments = ((shard.ids, shard.texts) for shard in self.batches())
-        return ParentIndex(comments, only=parent_ids).texts(parent_ids)
+        return self.parent_index(only=parent_ids).texts(parent_ids.to_frame("id"), "id")
+
+    def parent_index(self, only: pl.Series | None = None) -> ParentIndex:
+        """The run's comments by their ids."""
+        ids = self.id_column()
+        columns = [name for name in (ids, self.text_column, FILE) if name and name in self.columns]
+        rows = (shard.select(columns) for shard in self.batches()) if ids else ()
+        return ParentIndex(rows, ids or "", self.text_column, only)
 
     def pinned(self, specs: Sequence[str | Moderator]) -> list[str | Moderator]:
         """`specs`, with each built-in model held to the revision that scored this run."""
