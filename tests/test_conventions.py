@@ -36,11 +36,11 @@ def test_no_class_name_is_used_twice():
 
 
 def test_only_the_command_line_names_a_flag():
-    """A whole command that is printed for pasting may have flags, wherever it is made."""
+    """A whole command that is printed for pasting may have flags, and so may another program."""
     pasted = {
         id(part)
         for _, node in nodes((ast.Call, ast.JoinedStr, ast.Constant))
-        if re.match(r"Command\.of\(|f?['\"].*fairhearing [a-z]+ ", ast.unparse(node))
+        if re.match(r"Command\.of\(|f?['\"].*(fairhearing [a-z]+ |yt-dlp)", ast.unparse(node))
         for part in ast.walk(node)
     }
     named = [
