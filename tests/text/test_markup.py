@@ -57,3 +57,9 @@ def test_no_depth_of_tags_hides_a_text():
 @given(st.text(st.characters(exclude_categories=["C"])))
 def test_escaped_text_keeps_its_words(text):
     assert visible_text(f"<p>{html.escape(text)}</p>").split() == text.split()
+
+
+def test_one_post_leaves_nothing_for_the_next():
+    for unclosed in ("<script>a", "<blockquote><!-- a", "<plaintext>a", "<a href='"):
+        visible_text(unclosed)
+        assert visible_text("<b>b</b>") == "b"

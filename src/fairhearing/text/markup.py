@@ -1,6 +1,7 @@
 """The text that a reader sees in a post's HTML."""
 
 import re
+import threading
 from collections.abc import Mapping
 
 _PARAGRAPHS = frozenset({"p", "blockquote", "pre", "ul", "ol", "table", "hr", "aside"}) | {
@@ -9,9 +10,9 @@ _PARAGRAPHS = frozenset({"p", "blockquote", "pre", "ul", "ol", "table", "hr", "a
 _LINES = frozenset({"div", "li", "tr", "dt", "dd", "details", "summary", "figcaption", "section"})
 _UNSEEN = frozenset({"script", "style", "template", "svg"})
 _INSERTED = {"q": '"', "td": " ", "th": " "}
-_SPACES = re.compile(r"[ \t\r\f]+")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _DEEPEST_QUOTE = 10
+_THREAD = threading.local()
 
 
 def visible_text(html: str) -> str:
@@ -20,37 +21,46 @@ def visible_text(html: str) -> str:
     A line break in the source stays one, since blogs show it. An emoji's picture gives its name,
     and the preview of a linked page gives its address.
     """
-    from lxml import etree
+    return _page().read(html)
 
-    page = _Page()
-    if "<" in html or "&" in html:
-        # Events, unlike a tree, have no limit of depth past which text would be dropped.
-        parser = etree.HTMLParser(target=page, huge_tree=True)  # type: ignore[arg-type]
-        parser.feed("<body>" + _HALF_CHARACTER.sub("\ufffd", html))
-        parser.close()
-    else:
-        page.data(html)
-    return page.close()
+
+def _page() -> "_Page":
+    """A parser takes longer to make than a comment to read, so each thread keeps its own."""
+    if not hasattr(_THREAD, "page"):
+        _THREAD.page = _Page()
+    page: _Page = _THREAD.page
+    return page
 
 
 class _Page:
-    """Lays out the events of a parser as lines."""
+    """Lays out the events of a parser as lines. Unlike a tree, events have no limit of depth."""
 
     def __init__(self) -> None:
+        from lxml import etree
+
+        self._text: list[str] = []
+        self.data = self._text.append
+        self._parser = etree.HTMLParser(target=self, huge_tree=True)  # type: ignore[arg-type]
+
+    def read(self, html: str) -> str:
         self._pieces: list[str] = []
         self._open: list[str] = []
         self._hidden_from: int | None = None
-        self._quotes = 0
-        self._breaks = 0
+        self._quotes = self._breaks = 0
         self._after_tag = False
+        self._parser.feed("<body>" + _HALF_CHARACTER.sub("\ufffd", html))
+        self._parser.close()
+        lines = "".join(self._pieces).split("\n")
+        return "\n".join(" ".join(line.split()) for line in lines).strip()
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._flush()
         classes = attributes.get("class", "").split()
         self._mark(tag)
         if tag == "img" and "emoji" in classes:
-            self.data(attributes.get("alt", ""))
+            self._write(attributes.get("alt", ""))
         if is_preview := tag == "aside" and "onebox" in classes:
-            self.data(attributes.get("data-onebox-src", ""))
+            self._write(attributes.get("data-onebox-src", ""))
         # Discourse heads a quotation with its author's name, and captions a picture with its size.
         is_furniture = tag == "div" and (
             (classes == ["title"] and self._open[-1:] == ["aside"])
@@ -62,6 +72,7 @@ class _Page:
         self._quotes += tag == "blockquote"
 
     def end(self, tag: str) -> None:
+        self._flush()
         self._quotes -= self._open.pop() == "blockquote"
         if self._hidden_from == len(self._open):
             self._hidden_from = None
@@ -70,12 +81,17 @@ class _Page:
 
     def _mark(self, tag: str) -> None:
         if tag in _INSERTED:
-            self.data(_INSERTED[tag])
+            self._write(_INSERTED[tag])
         elif tag == "br" or tag in _LINES or tag in _PARAGRAPHS:
             self._breaks = max(self._breaks + (tag == "br"), 2 if tag in _PARAGRAPHS else 1)
             self._after_tag = True
 
-    def data(self, text: str) -> None:
+    def _flush(self) -> None:
+        if self._text:
+            self._write("".join(self._text))
+            self._text.clear()
+
+    def _write(self, text: str) -> None:
         if self._hidden_from is not None:
             return
         for place, line in enumerate(text.split("\n")):
@@ -89,6 +105,5 @@ class _Page:
             self._pieces.append(line)
             self._breaks, self._after_tag = 0, False
 
-    def close(self) -> str:
-        lines = _SPACES.sub(" ", "".join(self._pieces)).split("\n")
-        return "\n".join(line.strip(" ") for line in lines).strip()
+    def close(self) -> None:
+        self._flush()

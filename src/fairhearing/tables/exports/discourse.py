@@ -12,7 +12,6 @@ from fairhearing.tables.exports.reading import (
     parts,
     words,
 )
-from fairhearing.text.markup import visible_text
 
 _SMALL_ACTION = 3  # such as "closed this topic"
 _ABSENT = "of its posts: Discourse gives a long topic in pages"
@@ -47,5 +46,5 @@ def comments(value: Record, reading: Reading) -> Iterator[Record]:
             time=post.get("created_at"),
             thread=topic,
             title=post.get("topic_title", value.get("title")),
-            text=visible_text(words(post, "cooked")),
+            text=reading.visible(words(post, "cooked")),
         )

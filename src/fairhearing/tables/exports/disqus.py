@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.exports.reading import ExportRow, Reading, Record, public_name
 from fairhearing.tables.formats.xml import elements, root_tag
-from fairhearing.text.markup import visible_text
 
 _STATES = {"isSpam": "spam", "isDeleted": "deleted"}
 
@@ -28,7 +27,7 @@ def comments(text: TextFile, reading: Reading) -> Iterator[Record]:
             parent=fields["parent@id"],
             time=fields["createdAt"],
             thread=fields["thread@id"],
-            text=visible_text(fields["message"]),
+            text=reading.visible(fields["message"]),
             state=states[0] if states else "approved",
             removed=bool(states),
             author=public_name(fields["author/name"]),

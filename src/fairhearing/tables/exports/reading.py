@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from fairhearing.tables.files import File
+from fairhearing.tables.limits import MAX_CELL_CHARACTERS
+from fairhearing.text.markup import visible_text
 
 Record = dict[str, Any]
 
@@ -54,7 +56,14 @@ class Reading(Tally):
     """One pass over a file."""
 
     file: File
+    #: Whether the pass only finds fields and counts.
+    is_survey: bool = False
     _numbered: int = 0
+
+    def visible(self, html: str) -> str:
+        """What a reader sees of a comment. It takes most of the time, so a survey leaves it."""
+        is_refused_later = len(html) > MAX_CELL_CHARACTERS
+        return html if self.is_survey or is_refused_later else visible_text(html)
 
     def skip(self, reason: str, text: Any = None) -> None:
         """Count a record that becomes no row. `text` is what it would otherwise have said."""

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.exports.reading import NOTICE, ExportRow, Reading, Record, public_name
 from fairhearing.tables.formats.xml import elements, root_tag
-from fairhearing.text.markup import visible_text
 
 _ITEM = "rss/channel/item"
 _OF_THE_PAGE = {f"{_ITEM}/{name}": name for name in ("post_id", "title", "link")}
@@ -37,7 +36,7 @@ def comments(text: TextFile, reading: Reading) -> Iterator[Record]:
                 parent=None if fields["comment_parent"] == "0" else fields["comment_parent"],
                 time=fields["comment_date"] if time[:4] in ("", "0000") else time,
                 thread=page.get("post_id") or page.get("link") or page.get("title"),
-                text=visible_text(fields["comment_content"]),
+                text=reading.visible(fields["comment_content"]),
                 state=state,
                 removed=_REMOVED.get(state),
                 author=public_name(fields["comment_author"]),

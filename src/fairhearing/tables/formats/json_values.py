@@ -17,6 +17,7 @@ from fairhearing.tables.limits import (
 )
 from fairhearing.tables.names import shown
 
+_CONTAINERS = (dict, list)
 _SPACE = re.compile(r"\s*")
 # Twitter's archive wraps its JSON in a line of JavaScript.
 ASSIGNMENT = re.compile(r"\s*window\.YTD\.\w+\.part\d+ *= *")
@@ -85,7 +86,7 @@ def check_depth(value: Any, name: str) -> None:
     """Refuse a row whose values nest too deeply to be written as cells."""
     level = [value]
     for _ in range(MAX_DEPTH + 1):
-        containers = [each for each in level if isinstance(each, dict | list)]
+        containers = [each for each in level if isinstance(each, _CONTAINERS)]
         if not containers:
             return
         level = [v for c in containers for v in (c.values() if isinstance(c, dict) else c)]

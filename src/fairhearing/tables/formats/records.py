@@ -102,7 +102,7 @@ class RecordReader(KeyedReader):
 
     def _survey(self) -> bool:
         """Find the fields. False at the first reply inside a comment, which changes every row."""
-        reading = Reading(self._text.file, converted=self._has_replies)
+        reading = Reading(self._text.file, is_survey=True, converted=self._has_replies)
         records = self._records(reading)
         head = list(islice(records, HEAD_RECORDS))
         self._nested = nested_fields(head)
