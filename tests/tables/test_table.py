@@ -302,5 +302,5 @@ def test_a_small_workbook_that_is_huge_inside(opened):
 def test_ids_and_parents_by_their_usual_names():
     table = open_table([{"id": 1, "Comment ID": "a", "in_reply_to_id": "t1_b"}])
     assert (table.id_column(), table.parent_column()) == ("Comment ID", "in_reply_to_id")
-    assert as_ids(table.read()["in_reply_to_id"]).to_list() == ["b"]
+    assert as_ids(pl.Series(["t1_b", " 7.0", "7.01", ""])).to_list() == ["b", "7", "7.01", None]
     assert (open_table(["a"]).id_column(), open_table(["a"]).parent_column()) == (None, None)

@@ -24,6 +24,7 @@ from fairhearing.errors import InputError
 from fairhearing.storage import as_path
 from fairhearing.tables.limits import MAX_EXPANSION, MIB, check_expansion
 from fairhearing.tables.names import shown
+from fairhearing.tables.values import cell_text
 
 logger = logging.getLogger(__name__)
 
@@ -69,18 +70,16 @@ class Notes:
         store.execute("CREATE TABLE notes (key PRIMARY KEY, value) WITHOUT ROWID")
         return store
 
-    def remember(self, key: str, value: object) -> None:
-        """Keep a value, as text."""
-        self._store.execute("REPLACE INTO notes VALUES (?, ?)", (_valid(key), _valid(value)))
+    def remember(self, key: object, value: object) -> None:
+        """Keep a JSON value, as text."""
+        self._store.execute(
+            "REPLACE INTO notes VALUES (?, ?)", (cell_text(key) or "", cell_text(value))
+        )
 
-    def recall(self, key: str) -> str | None:
+    def recall(self, key: object) -> str | None:
         """The value last kept under `key`."""
-        found = self._store.execute("SELECT value FROM notes WHERE key = ?", (_valid(key),))
+        found = self._store.execute("SELECT value FROM notes WHERE key = ?", (cell_text(key),))
         return next((value for (value,) in found), None)
-
-
-def _valid(value: object) -> str:
-    return str(value).encode(errors="replace").decode()
 
 
 class File:

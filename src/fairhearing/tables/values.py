@@ -51,8 +51,12 @@ def as_text(series: pl.Series) -> pl.Series:
 
 
 def as_ids(series: pl.Series) -> pl.Series:
-    """Ids, or parents' ids, as text that matches: Reddit's parent `t1_abc` is the comment `abc`."""
-    return as_text(series).str.strip_chars().str.strip_prefix("t1_").replace("", None)
+    """Ids, or parents' ids, as text that matches.
+
+    Reddit's parent `t1_abc` is the comment `abc`, and pandas writes the parent 7 as `7.0`.
+    """
+    ids = as_text(series).str.strip_chars().str.strip_prefix("t1_")
+    return ids.str.replace(r"^(\d+)\.0$", "$1").replace("", None)
 
 
 def skip_reasons(texts: pl.Series) -> pl.Series:

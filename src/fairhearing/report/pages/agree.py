@@ -3,7 +3,7 @@
 from fairhearing.agreement import ColumnAgreement
 from fairhearing.errors import option
 from fairhearing.report import charts
-from fairhearing.report.document import Block, Cell, Chart, Document, Note, Section, Table, Text
+from fairhearing.report.document import Block, Cell, Chart, Document, Grid, Note, Section, Text
 from fairhearing.report.wording import coefficient, count, decimal, percent, rate, strength
 
 _MOST_IN_HEAT_MAP = 12
@@ -69,7 +69,7 @@ def _together(result: ColumnAgreement) -> list[Block]:
     if result.labels:
         rows.append(("Raw agreement", rate(result.agreement), result.agreement.n))
         rows.append((_prevalence_name(result), rate(result.prevalence), result.prevalence.n))
-    blocks.append(Table("Each figure with its 95% interval", ["Figure", "Value", "Items"], rows))
+    blocks.append(Grid("Each figure with its 95% interval", ["Figure", "Value", "Items"], rows))
     share = result.prevalence.value
     if share is not None and (share > 1 - _RARE or (len(result.labels) == 2 and share < _RARE)):
         blocks.append(
@@ -108,10 +108,10 @@ def _pairs(result: ColumnAgreement) -> list[Block]:
         )
         for pair in result.pairs
     ]
-    return [*blocks, Table("On the items that both judged", [*header, "Items"], rows)]
+    return [*blocks, Grid("On the items that both judged", [*header, "Items"], rows)]
 
 
-def _labels(result: ColumnAgreement) -> Table:
+def _labels(result: ColumnAgreement) -> Grid:
     """With the longer list down the side, so that the table stays narrow."""
     names = [*(each.label for each in result.labels), "(missing)"]
     counts = [each.counts for each in result.labels]
@@ -121,7 +121,7 @@ def _labels(result: ColumnAgreement) -> Table:
         header, names = ["Column", *names], result.columns
         counts = [list(column) for column in zip(*counts, strict=True)]
     rows: list[list[Cell]] = [[name, *row] for name, row in zip(names, counts, strict=True)]
-    return Table("How often each column gave each label", header, rows)
+    return Grid("How often each column gave each label", header, rows)
 
 
 _METHOD = [

@@ -12,8 +12,9 @@ from fairhearing.tables.exports.reading import (
     parts,
     words,
 )
+from fairhearing.tables.values import cell_text
 
-_SMALL_ACTION = 3  # such as "closed this topic"
+_SMALL_ACTION = "3"  # such as "closed this topic"
 _ABSENT = "of its posts: Discourse gives a long topic in pages"
 
 
@@ -33,18 +34,22 @@ def comments(value: Record, reading: Reading) -> Iterator[Record]:
     notes = reading.file.notes
     for post in posts:
         topic = post.get("topic_id", value.get("id"))
-        notes.remember(f"{topic}/{post.get('post_number')}", post.get("id"))
+        notes.remember(_place(topic, post.get("post_number")), post.get("id"))
         reading.absent[_ABSENT] -= 1
-        if post.get("post_type") == _SMALL_ACTION or post.get("user_deleted"):
+        if cell_text(post.get("post_type")) == _SMALL_ACTION or post.get("user_deleted"):
             reading.skip(DELETED if post.get("user_deleted") else NOTICE, post.get("cooked"))
             continue
         answered = post.get("reply_to_post_number")
         yield ExportRow(
             post,
             id=post.get("id"),
-            parent=notes.recall(f"{topic}/{answered}") if answered else None,
+            parent=notes.recall(_place(topic, answered)) if answered else None,
             time=post.get("created_at"),
             thread=topic,
             title=post.get("topic_title", value.get("title")),
             text=reading.visible(words(post, "cooked")),
         )
+
+
+def _place(topic: object, number: object) -> str:
+    return f"{cell_text(topic)}/{cell_text(number)}"

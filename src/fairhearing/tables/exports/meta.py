@@ -53,7 +53,9 @@ def comments(value: Record, reading: Reading) -> Iterator[Record]:
 
 
 def _mended(text: str) -> str:
-    """Meta writes each byte of UTF-8 as a character, so undoing that needs no guess."""
+    """Meta writes each byte of UTF-8 as a character. Only an edited file needs a guess."""
     with suppress(UnicodeError):
         return text.encode("latin-1").decode()
-    return text
+    import ftfy
+
+    return ftfy.fix_encoding(text)

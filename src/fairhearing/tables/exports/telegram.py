@@ -13,6 +13,7 @@ from fairhearing.tables.exports.reading import (
     parts,
     words,
 )
+from fairhearing.tables.values import cell_text
 
 _MARKS = ("date_unixtime", "from_id", "actor", "text_entities")
 
@@ -46,8 +47,8 @@ def _rows(chat: Record, prefix: str, reading: Reading) -> Iterator[Record]:
         answered = None if "reply_to_peer_id" in message else message.get("reply_to_message_id")
         yield ExportRow(
             reading.replacing(message, text.strip() if isinstance(pieces, list) else text),
-            id=f"{prefix}{message.get('id')}",
-            parent=answered and f"{prefix}{answered}",
+            id=f"{prefix}{cell_text(message.get('id'))}",
+            parent=answered and f"{prefix}{cell_text(answered)}",
             time=message.get("date_unixtime", message.get("date")),
             thread=chat.get("name"),
         )
