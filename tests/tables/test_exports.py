@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairhearing.errors import InputError
-from fairhearing.tables import as_dates, as_ids, files, open_table
+from fairhearing.tables import as_dates, as_ids, files, open_table, write_table
 from fairhearing.tables.formats import json_values
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -64,15 +64,15 @@ def test_each_export_is_read_with_no_option(expected, chunk, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "parent", "skipped"),
     [
-        ("discourse_topic.json", "Which mulch is best?", {"system notice": 1}),
+        ("discourse_topic.json", "Which mulch is best?", {"system-written": 1}),
         ("disqus.xml", "Bark works", {}),
         ("mastodon_statuses.json", "Fish & chips\n\nby the sea", {}),
-        ("telegram_result.json", "Seeds arrive on Friday", {"system notice": 1}),
+        ("telegram_result.json", "Seeds arrive on Friday", {"system-written": 1}),
         ("tiktok_replies.json", "Great tip", {}),
         ("twitter_v2.jsonl", "Rain & wind > heat", {}),
         ("wordpress.xml", "Bark & straw both work", {"pingback": 1}),
-        ("whatsapp_android.txt", None, {"system notice": 2, "media": 1, "deleted": 1}),
-        ("whatsapp_ios.txt", None, {"media": 1}),
+        ("whatsapp_android.txt", None, {"system-written": 2, "media-only": 1, "deleted": 1}),
+        ("whatsapp_ios.txt", None, {"media-only": 1}),
     ],
 )
 def test_parents_and_what_is_skipped(name, parent, skipped):
@@ -113,6 +113,15 @@ def test_reddit_has_a_time_and_a_thread():
 )
 def test_the_original_is_kept(name, column, original):
     assert open_table(EXPORTS / name).read([column])[0, 0] == original
+
+
+@pytest.mark.parametrize(
+    "name", ["telegram_result.json", "twitter_v2.jsonl", "tiktok_replies.json"]
+)
+def test_rows_that_were_written_out_are_not_converted_again(tmp_path, name):
+    rows = open_table(EXPORTS / name).read()
+    write_table(rows, tmp_path / "out.jsonl")
+    assert open_table(tmp_path / "out.jsonl").read().equals(rows)
 
 
 def chain(depth, wrap=lambda replies: replies, key="replies"):
@@ -183,9 +192,9 @@ GARBLED = "è".encode().decode("latin-1")
 @pytest.mark.parametrize(
     ("content", "expected", "skipped"),
     [
-        ([STATUS, STATUS | {"reblog": STATUS}], ["politics\n\na\nb"], {"boost": 1}),
+        ([STATUS, STATUS | {"reblog": STATUS}], ["politics\n\na\nb"], {"boosted": 1}),
         ({"ancestors": [STATUS], "descendants": []}, ["politics\n\na\nb"], {}),
-        ({"orderedItems": [{"object": NOTE}, {"object": "u/2"}]}, ["hi"], {"boost": 1}),
+        ({"orderedItems": [{"object": NOTE}, {"object": "u/2"}]}, ["hi"], {"boosted": 1}),
         (
             'window.YTD.tweets.part0 = [{"tweet": {"id_str": "1", "full_text": "a &lt;3"}}]',
             ["a <3"],
@@ -199,7 +208,7 @@ GARBLED = "è".encode().decode("latin-1")
                 SLACK | {"text": "", "files": [{}]},
             ],
             ["@ann @here see this & go"],
-            {"system notice": 1, "media": 1},
+            {"system-written": 1, "media-only": 1},
         ),
         (
             {
@@ -208,7 +217,7 @@ GARBLED = "è".encode().decode("latin-1")
                 "messages": [{"content": "hi"}, {"type": "GuildMemberJoin", "content": "Joined."}],
             },
             ["hi"],
-            {"system notice": 1},
+            {"system-written": 1},
         ),
         (
             {"participants": [], "messages": [{"timestamp_ms": 1, "content": GARBLED}]},
@@ -272,15 +281,15 @@ def test_whatsapp_in_any_date_order(opened, start, ending):
 @pytest.mark.parametrize(
     ("line", "outcome"),
     [
-        ("1/1/26, 9:05 - Bo: <Medien ausgeschlossen>", "media"),
-        ("1/1/26, 9:05 - Bo: IMG-1.jpg (file attached)", "media"),
+        ("1/1/26, 9:05 - Bo: <Medien ausgeschlossen>", "media-only"),
+        ("1/1/26, 9:05 - Bo: IMG-1.jpg (file attached)", "media-only"),
         ("1/1/26, 9:05 - Bo: IMG-1.jpg (file attached)\nlook", "look"),
         ("1/1/26, 9:05 - Bo: look <This message was edited>", "look"),
         ("1/1/26, 9:05 - Bo: look\n[1/1/26, 9:00:00] Cy: x", "look\n[1/1/26, 9:00:00] Cy: x"),
-        ("\u200e[1/1/26, 9:05:00] Bo: \u200e<attached: 01-PHOTO.jpg>", "media"),
+        ("\u200e[1/1/26, 9:05:00] Bo: \u200e<attached: 01-PHOTO.jpg>", "media-only"),
         ("\u200e[1/1/26, 9:05:00] Bo: look \u200eimage omitted", "look"),
-        ("\u200e[1/1/26, 9:05:00] Bo: \u200eBild weggelassen", "media"),
-        ("[1/1/26, 9:05:00] Garden: \u200eMessages are encrypted.", "system notice"),
+        ("\u200e[1/1/26, 9:05:00] Bo: \u200eBild weggelassen", "media-only"),
+        ("[1/1/26, 9:05:00] Garden: \u200eMessages are encrypted.", "system-written"),
         ("[1/1/26, 9:05:00] Bo: \u200eThis message was deleted.", "deleted"),
     ],
 )

@@ -115,7 +115,7 @@ def test_slack_s_days(tmp_path, caplog):
         ("Friday?", None, "seeds"),
         ("No", "1772355900.1", "seeds"),
     ]
-    assert table.skipped == {"system notice": 1}
+    assert table.skipped == {"system-written": 1}
 
 
 def test_a_discourse_reply_finds_its_parent_on_another_page(tmp_path, caplog):

@@ -24,6 +24,7 @@ from fairhearing.tables.exports import (
     youtube_downloaders,
 )
 from fairhearing.tables.exports.reading import Reading, Record
+from fairhearing.tables.names import EXPORTED
 
 
 class JsonExport(Protocol):
@@ -63,4 +64,6 @@ TEXT_EXPORTS: tuple[TextExport, ...] = (wordpress, disqus, whatsapp)
 
 def export_of(value: Record) -> JsonExport | None:
     """The export that a JSON object belongs to, if any."""
+    if value.keys() >= EXPORTED:  # a row of our own output, which is converted already
+        return None
     return next((export for export in JSON_EXPORTS if export.holds(value)), None)

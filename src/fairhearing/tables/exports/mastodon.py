@@ -20,7 +20,7 @@ def comments(value: Record, reading: Reading) -> Iterator[Record]:
         warning = words(status, "spoiler_text") or words(status, "summary")
         text = f"{warning}\n\n{visible_text(words(status, 'content'))}".strip()
         if status.get("reblog"):
-            reading.skip("boost", text)
+            reading.skip("boosted", text)
         elif not text and (status.get("media_attachments") or status.get("attachment")):
             reading.skip(MEDIA)
         else:

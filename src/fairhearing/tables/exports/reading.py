@@ -12,7 +12,7 @@ from fairhearing.text.markup import visible_text
 
 Record = dict[str, Any]
 
-NOTICE, MEDIA, DELETED = "system notice", "media", "deleted"
+NOTICE, MEDIA, DELETED = "system-written", "media-only", "deleted"
 
 _ESCAPES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
 _UNIX_TIME = re.compile(r"([1-9]\d{8,9})(?:\d{3})?(?:\.\d*)?")

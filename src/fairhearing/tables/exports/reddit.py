@@ -12,15 +12,16 @@ SOURCES = {"body": ("title", "selftext"), "time": ("created_utc",), "thread": ("
 
 
 def holds(value: Record) -> bool:
-    return value.get("kind") in ("Listing", "t1", "t3", "more") and bool(part(value, "data"))
+    is_thing = value.get("kind") in ("Listing", "t1", "t3", "more") and part(value, "data")
+    return bool(is_thing) or part(value, "replies").get("kind") == "Listing"
 
 
 def comments(value: Record, reading: Reading) -> Iterator[Record]:
-    data = part(value, "data")
-    if value["kind"] == "Listing":
+    data = part(value, "data") or value
+    if value.get("kind") == "Listing":
         for child in parts(data, "children"):
             yield from comments(child, reading) if holds(child) else [child]
-    elif value["kind"] == "more":
+    elif value.get("kind") == "more":
         count = data["count"] if isinstance(data.get("count"), int) else 0
         reading.absent['of its comments: Reddit keeps them behind "more replies"'] += count
     else:

@@ -16,11 +16,10 @@ _MARKS = ("edit_history_tweet_ids", "referenced_tweets", "public_metrics", "id_s
 
 
 def holds(value: Record) -> bool:
-    return _is_page(value) or any(map(_is_tweet, _tweets(value)[:1]))
-
-
-def _is_page(value: Record) -> bool:
-    return "result_count" in part(value, "meta") and "text" not in value
+    first = _tweets(value)[:1]
+    if "result_count" in part(value, "meta"):  # a page, which may be empty, or of bare tweets
+        return all("text" in tweet for tweet in first)
+    return any(map(_is_tweet, first))
 
 
 def _tweets(value: Record) -> list[Record]:
