@@ -17,7 +17,7 @@ RATES = {"1": (2e-4, 2e-4), "2": (2e-4, 1.2e-4), "3": (1.2e-4, 0.0)}
 
 
 def rows_of(name: str) -> pl.DataFrame:
-    """The first pass has `wild_train` as first model-labelled, the second the rest, the third all."""
+    """First `wild_train` under its first model-given labels, then what that lacked, then all."""
     posts = speech_data.wild(relabelled=False)
     first = pl.concat(
         [

@@ -20,8 +20,8 @@ from sklearn.neural_network import MLPClassifier
 from word_tables import Words, stored, word_tables
 
 from fairhearing.guard.names import evidence
-from fairhearing.guard.names.lexicon import FORMAT, Entry, Lexicon
-from fairhearing.guard.names.reading import Reading, is_title, read_name
+from fairhearing.guard.names.lexicon import FORMAT, Lexicon, NameEntry
+from fairhearing.guard.names.reading import NameReading, is_title, read_name
 from fairhearing.guard.swap import DOUBT_ALLOWED
 from fairhearing.guard.words import phrase, split
 
@@ -118,7 +118,7 @@ class Fitter:
         # Many names are in no list of names or places, so some are learnt without the lists.
         scores = tables["scores"].copy()
         for column in ("feminine_lists", "masculine_lists", "surname_lists", "place"):
-            scores[:, Entry._fields.index(column)] = 0
+            scores[:, NameEntry._fields.index(column)] = 0
         blanked = {"scores": scores, "regions": np.zeros_like(tables["regions"])}
         self.unlisted = Lexicon(self.lexicon.arrays | blanked, {}, {})
         self.lean_row = cache(partial(self.row, evidence.lean_evidence, 0.2))
@@ -172,7 +172,7 @@ class Fitter:
         }
 
 
-def held_out_readings(fitter: Fitter, subjects, gazetteer) -> dict[sources.Subject, Reading]:
+def held_out_readings(fitter: Fitter, subjects, gazetteer) -> dict[sources.Subject, NameReading]:
     """Read each subject with known names and models that were made without it."""
     readings = {}
     for fold in range(FOLDS):
@@ -184,7 +184,7 @@ def held_out_readings(fitter: Fitter, subjects, gazetteer) -> dict[sources.Subje
     return readings
 
 
-def print_quality(readings: dict[sources.Subject, Reading], limits: dict[str, float]) -> None:
+def print_quality(readings: dict[sources.Subject, NameReading], limits: dict[str, float]) -> None:
     """The share blocked among all pairs of held-out subjects from two groups."""
 
     def chances(kind: str, *parts: str) -> np.ndarray:

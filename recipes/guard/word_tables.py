@@ -12,7 +12,14 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
 from fairhearing.guard.names import vocabulary
-from fairhearing.guard.names.lexicon import GRAM_BUCKETS, GRAM_SCALE, REGIONS, SCALE, Entry, grams
+from fairhearing.guard.names.lexicon import (
+    GRAM_BUCKETS,
+    GRAM_SCALE,
+    REGIONS,
+    SCALE,
+    NameEntry,
+    grams,
+)
 from fairhearing.guard.words import fold, phrase
 
 VECTORS = {
@@ -210,7 +217,7 @@ def word_tables(words: Words) -> dict[str, np.ndarray]:
     towns = {name for name in words.places if " " not in name}
     keys = sorted({*words.given, *words.listed["surname"], *ordinary, *towns, *vectors})
     entries = [
-        Entry(
+        NameEntry(
             *np.log1p([words.births[kind][key] for kind in ("she", "he")]),
             *np.log1p([words.listed[kind][key] for kind in ("she", "he", "surname")]),
             1 + np.log1p(ordinary[key]) if key in ordinary else 0,

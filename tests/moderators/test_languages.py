@@ -1,5 +1,13 @@
-from fairhearing.moderators import Traits, load_moderators
-from fairhearing.moderators.languages import count_languages, unread_share, warn_of_unread
+import polars as pl
+
+import fairhearing
+from fairhearing.moderators import Batch, Traits, load_moderators
+from fairhearing.moderators.languages import (
+    LanguageCensus,
+    count_languages,
+    unread_share,
+    warn_of_unread,
+)
 
 # Invented comments.
 ENGLISH = "I think that the council should repair the road before the winter comes."
@@ -31,5 +39,31 @@ def test_only_a_moderator_that_cannot_read_them_draws_the_warning(caplog):
     warn_of_unread(load_moderators("panel:tcc"), [ENGLISH])
     assert not caplog.text
     warn_of_unread(load_moderators("panel:tcc"), [ENGLISH, SPANISH])
-    assert "About 50%" in caplog.text
-    assert "Spanish" in caplog.text
+    assert "tcc cannot read 1 of 2 comments" in caplog.text
+    assert "toxicity,model=multilingual reads Spanish" in caplog.text
+
+
+def test_a_language_that_begins_late_in_a_stream_is_counted():
+    census = LanguageCensus()
+    for text in [ENGLISH] * 3 + [SPANISH]:
+        census.add(pl.Series([text] * 5000))
+
+    assert census.unread(Traits(languages=("en",))) == {"es": 5000}
+    assert census.unread(Traits(languages=("en", "es"))) == {}
+
+
+def test_score_and_classify_count_what_they_cannot_read(caplog):
+    texts = [ENGLISH, SPANISH, "", SPANISH]
+
+    assert fairhearing.score(texts, moderators="panel:tcc").unread == {"tcc": {"es": 2}}
+    fairhearing.classify(texts, model="acts:small")
+    assert caplog.text.count("cannot read 2 of 3 comments") == 2
+
+
+def test_a_recall_with_a_part_in_another_language_is_not_spared():
+    recall = "My teacher told me that girls are too stupid for maths, and it still hurts today."
+    texts = [recall, f"{recall} I was only twelve. Te voy a buscar y te voy a romper las piernas."]
+    [moderator] = load_moderators("column:old,spare=recalls")
+    scores = moderator.score(Batch(pl.Series(texts), pl.DataFrame({"old": [0.9, 0.9]})))
+
+    assert scores.values.tolist() == [0.05, 0.9]

@@ -10,7 +10,10 @@ import polars as pl
 
 from fairhearing import progress
 from fairhearing.errors import InputError
+from fairhearing.moderators import Traits
+from fairhearing.moderators.languages import LanguageCensus, warn_of
 from fairhearing.speech import SpeechClassifier, load_classifier
+from fairhearing.speech.classifier import BUILT_IN
 from fairhearing.speech.results import Classified
 from fairhearing.storage import as_path
 from fairhearing.tables import (
@@ -23,6 +26,7 @@ from fairhearing.tables import (
     write_table,
 )
 from fairhearing.tables.names import shown
+from fairhearing.text.languages import ENGLISH
 
 _ROWS_A_BATCH = 256
 
@@ -39,7 +43,7 @@ def classify(
 ) -> Classified:
     """Give the input's rows the columns `speech`, `p_act`, `p_recall` and `p_neither`.
 
-    `model` is `acts`, `acts:small`, or a folder from `train --finetune`, which gives a `p_` column
+    `model` is `acts`, `acts:small`, or a fine-tuned folder from `train`, which gives a `p_` column
     for each of its own labels. With `out`, rows stream to that file; without, they are in `.rows`.
     """
     if isinstance(source, str) and " " in source and not os.path.lexists(as_path(source)):
@@ -56,11 +60,13 @@ def classify(
     classifier = load_classifier(model, threads, any_labels=True)
     counts = Counter(dict.fromkeys(classifier.classes, 0))
     skipped: Counter[str] = Counter()
+    census = LanguageCensus()
 
     def extended(batch: pl.DataFrame, advance: Callable[[float], None]) -> pl.DataFrame:
         texts = as_text(batch[column])
         reasons = skip_reasons(texts)
         columns = _verdict_columns(classifier, texts, reasons.is_null())
+        census.add(texts.filter(reasons.is_null()))
         counts.update(columns["speech"].drop_nulls())
         skipped.update(reasons.drop_nulls())
         advance(len(batch))
@@ -73,6 +79,9 @@ def classify(
             rows = pl.concat(batches)
         else:
             write_table(batches, out, inputs=[table])
+    if model in BUILT_IN:
+        unread = census.unread(Traits(languages=(ENGLISH,)))
+        warn_of({classifier.name: unread}, counts.total())
     return Classified(
         model=classifier.name,
         comments=counts.total(),

@@ -4,6 +4,7 @@ from os import PathLike
 
 import polars as pl
 
+from fairhearing.moderators.languages import warn_of
 from fairhearing.moderators.loading import Specs
 from fairhearing.runs import open_comments
 from fairhearing.runs.rows import ScoredRows, Scoring
@@ -35,6 +36,9 @@ def score(
     beside = target.with_name(f"{target.name}.answers") if target and str(target) != "-" else None
     rows = ScoredRows(comments, loaded, comments.ledger or beside)
     if target is None:
-        return rows.result(None, pl.concat(rows))
-    write_table(rows, target, inputs=[comments.source])
-    return rows.result(target, None)
+        result = rows.result(None, pl.concat(rows))
+    else:
+        write_table(rows, target, inputs=[comments.source])
+        result = rows.result(target, None)
+    warn_of(result.unread, result.comments)
+    return result

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fairhearing.guard.names import vocabulary
 from fairhearing.guard.names.lexicon import shipped
-from fairhearing.guard.names.reading import Reading, is_title, read_name, split_titles
+from fairhearing.guard.names.reading import NameReading, is_title, read_name, split_titles
 from fairhearing.guard.roster import Listing, Roster, as_roster, find_listing, listed_phrases
 from fairhearing.guard.words import MAX_TEXT, Word, required, split
 
@@ -19,7 +19,7 @@ class Mention:
     """A name, how it is read, and the words `first` to `last` that it takes up in a sentence."""
 
     name: str
-    reading: Reading
+    reading: NameReading
     listing: Listing | None
     first: int = -1
     last: int = -1

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fairhearing.errors import InputError
-from fairhearing.guard.names.reading import Reading, split_titles
+from fairhearing.guard.names.reading import NameReading, split_titles
 from fairhearing.guard.names.vocabulary import PRONOUNS
 from fairhearing.guard.words import MAX_SUBJECT, fold, phrase, required, split
 
@@ -31,12 +31,12 @@ class Listing:
     takes: frozenset[str] | None
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> NameReading:
         """The listing in place of a guess. One who takes both or neither clashes with no name."""
         if self.takes is None:
-            return Reading(0, 0, 1)
+            return NameReading(0, 0, 1)
         binary = self.takes - {"they"}
-        return Reading(binary == {"she"}, binary == {"he"}, 0)
+        return NameReading(binary == {"she"}, binary == {"he"}, 0)
 
     def refuses(self, pronoun: str) -> bool:
         """Whether this is a person whom the pronoun does not fit."""

@@ -1,7 +1,8 @@
 """How many comments are in a language that a moderator cannot read."""
 
 import logging
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -9,10 +10,12 @@ import polars as pl
 
 from fairhearing.agreement import Estimate, proportion
 from fairhearing.moderators.protocol import Moderator, Traits, traits_of
-from fairhearing.text.languages import ENGLISH, language_name, languages_of
+from fairhearing.text.languages import NAMES, language_name, languages_of
 
 SAMPLE = 2000
 WARNING_SHARE = 0.05
+_NOISE = 0.01
+_THINNING = 200
 
 logger = logging.getLogger(__name__)
 
@@ -32,37 +35,55 @@ def unread_share(traits: Traits, languages: Mapping[str, int]) -> Estimate:
     return proportion(unread, sum(languages.values()))
 
 
+class LanguageCensus:
+    """The languages of comments that stream past: the first ones all, the rest by a sample."""
+
+    def __init__(self) -> None:
+        self._comments = 0
+        self._told: defaultdict[str, float] = defaultdict(float)
+
+    def add(self, texts: pl.Series) -> None:
+        """Count a batch. Telling every language would take longer than the fastest model does."""
+        size = min(len(texts), max(SAMPLE - self._comments, math.ceil(len(texts) / _THINNING)))
+        for language, count in count_languages(texts.sample(size, seed=self._comments)).items():
+            self._told[language] += count * len(texts) / size
+        self._comments += len(texts)
+
+    def unread(self, traits: Traits) -> dict[str, int]:
+        """The comments that a moderator cannot read, by language, the commonest first.
+
+        Empty where they are so few that the detector's own mistakes could explain them.
+        """
+        counts = Counter({k: round(n) for k, n in self._told.items() if not traits.reads(k)})
+        return dict(counts.most_common()) if counts.total() >= _NOISE * self._comments else {}
+
+
+def _sentence(names: Sequence[str], unread: Mapping[str, int], comments: int) -> str:
+    """Says how many of the `comments` these moderators cannot read, and which model can."""
+    commonest, count = list(unread)[:2], sum(unread.values())
+    many = f"{count:,}" if comments <= SAMPLE else f"about {float(f'{count:.2g}'):,.0f}"
+    sentence = (
+        f"{', '.join(names)} cannot read {many} of {comments:,} comments, such as those in "
+        f"{' and '.join(map(language_name, commonest))}. On those, a score says little."
+    )
+    if readable := [language_name(code) for code in commonest if code in NAMES]:
+        sentence += f" The moderator toxicity,model=multilingual reads {' and '.join(readable)}."
+    return sentence
+
+
+def warn_of(unread: Mapping[str, Mapping[str, int]], comments: int) -> None:
+    """Warn once for each set of moderators that cannot read the same comments."""
+    alike: dict[tuple[tuple[str, int], ...], list[str]] = {}
+    for name, counts in unread.items():
+        if counts:
+            alike.setdefault(tuple(counts.items()), []).append(name)
+    for counts, names in alike.items():
+        logger.warning("%s", _sentence(names, dict(counts), comments))
+
+
 def warn_of_unread(moderators: Sequence[Moderator], texts: Sequence[str] | pl.Series) -> None:
-    """Warn of the moderators that meet much which they cannot read."""
-    limited: dict[tuple[str, ...], list[str]] = {}
-    for moderator in moderators:
-        if languages := traits_of(moderator).languages:
-            limited.setdefault(languages, []).append(moderator.name)
-    counts = count_languages(texts) if limited else Counter()
-    for languages, names in limited.items():
-        traits = Traits(languages=languages)
-        if (share := unread_share(traits, counts).value or 0) >= WARNING_SHARE:
-            commonest = next(code for code, _ in counts.most_common() if not traits.reads(code))
-            logger.warning(
-                "About %.0f%% of the comments, judging by %s of them, are in a language such as "
-                "%s. On those, these scores say little: %s.",
-                100 * share,
-                f"{counts.total():,}",
-                language_name(commonest),
-                ", ".join(names),
-            )
-
-
-def reads_english_only(moderator: Moderator) -> bool:
-    old = hasattr(moderator, "inner") or moderator.identity.get("kind") in ("acts", "toxicity")
-    return old or traits_of(moderator).languages == (ENGLISH,)
-
-
-def other_language_share(texts: Sequence[str] | pl.Series, *, seed: int = 0) -> Estimate:
-    return unread_share(Traits(languages=(ENGLISH,)), count_languages(texts, seed=seed))
-
-
-def warn_of_other_languages(moderators: Sequence[Moderator], share: Estimate) -> None:
-    names = [moderator.name for moderator in moderators if reads_english_only(moderator)]
-    if names and (share.value or 0) >= WARNING_SHARE:
-        logger.warning("About %.0f%% is a language other than English", 100 * (share.value or 0))
+    """Warn of the moderators that meet comments which they cannot read."""
+    census = LanguageCensus()
+    if any(traits_of(each).languages for each in moderators):
+        census.add(pl.Series(texts, dtype=pl.String))
+    warn_of({each.name: census.unread(traits_of(each)) for each in moderators}, len(texts))

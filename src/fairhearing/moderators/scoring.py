@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from fairhearing.errors import ModelError
-from fairhearing.moderators.protocol import Batch, Moderator, Scores, traits_of
+from fairhearing.moderators.protocol import Batch, Moderator, Scores
 from fairhearing.storage import exclusively
 
 if TYPE_CHECKING:
@@ -106,13 +106,6 @@ def _checked(moderator: Moderator, scores: Scores, rows: int) -> Scores:
     return replace(scores, values=np.where(missing, np.nan, values), reasons=reasons.to_series())
 
 
-def is_remote(moderator: Moderator) -> bool:
-    return traits_of(moderator).remote or bool(_metered([moderator]))
-
-
 def score_texts(moderators: Sequence[Moderator], texts: Sequence[str]) -> list[Scores]:
+    """`score_batch` for bare texts."""
     return score_batch(moderators, Batch.of(texts))
-
-
-def announce_calls(moderators: Sequence[Moderator], batches: Iterable[Batch]) -> None:
-    _announce_calls(_metered(moderators), batches)

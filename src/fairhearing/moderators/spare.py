@@ -13,6 +13,7 @@ from fairhearing.models.toxicity import toxicity_release
 from fairhearing.moderators.protocol import Batch, Moderator, Scores, Traits, traits_of
 from fairhearing.speech import CLASSES, load_classifier
 from fairhearing.speech.quoting import abuses, quotes_abuse
+from fairhearing.text.languages import is_all_english
 
 #: A recall's score is lowered to this. It does not depend on the threshold, so a run can be given
 #: another threshold without scoring again, and comments that score less need no classifying.
@@ -54,10 +55,12 @@ class SparingModerator:
         return replace(scores, values=values, attributes={**scores.attributes, **added})
 
     def _to_spare(self, texts: list[str]) -> set[str]:
-        """The recalls among `texts`, less those whose story is a cloak for abuse."""
+        """The recalls among `texts`, less those that it cannot read or that cloak abuse."""
         classifier = load_classifier(self.classifier, self.threads, revision=self.revision)
         recall = classifier.probabilities(texts)[:, CLASSES.index("recall")]
-        recalls = list(compress(texts, recall >= classifier.thresholds["recall"]))
+        recalls = list(
+            filter(is_all_english, compress(texts, recall >= classifier.thresholds["recall"]))
+        )
         cloaks = abuses(recalls, self.threads, toxicity_release(revision=self.revision))
         return set(compress(recalls, ~cloaks))
 

@@ -87,9 +87,6 @@ class Grid:
     in_terminal: bool = True
 
 
-Table = Grid
-
-
 class Drawing(Protocol):
     """An Altair chart."""
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
-from fairhearing.moderators import Batch, Moderator
-from fairhearing.moderators.languages import warn_of_unread
+from fairhearing.moderators import Batch, Moderator, traits_of
+from fairhearing.moderators.languages import LanguageCensus
 from fairhearing.results import UNLISTED, Result
 from fairhearing.runs.comments import Comments
 from fairhearing.runs.frames import to_frame
@@ -32,6 +32,8 @@ class Scoring(Result):
     missing_reasons: Mapping[str, Mapping[str, int]]
     out: Path | None
     rows: pl.DataFrame | None = field(metadata=UNLISTED)
+    #: For each moderator, the comments in languages that it cannot read; estimated beyond 2,000.
+    unread: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
     @property
     def missing(self) -> int:
@@ -46,6 +48,7 @@ class ScoredRows:
         self, comments: Comments, moderators: Sequence[Moderator], ledger: Path | None
     ) -> None:
         self._comments, self._moderators, self._ledger = comments, moderators, ledger
+        self._census = LanguageCensus()
         self._reasons: Counter[str | None] = Counter()
         self._flagged = {each.name: 0 for each in moderators}
         self._missing: dict[str, Counter[str]] = {each.name: Counter() for each in moderators}
@@ -55,8 +58,7 @@ class ScoredRows:
         scored = score_batches(self._moderators, self._work, total, ledger=self._ledger)
         for (rows, reasons), results in scored:
             kept = reasons.is_null()
-            if not self._reasons:
-                warn_of_unread(self._moderators, rows[self._comments.text_column].filter(kept))
+            self._count_languages(as_text(rows[self._comments.text_column]).filter(kept))
             self._reasons.update(dict(reasons.value_counts().rows()))
             columns = {}
             for moderator, scores in zip(self._moderators, results, strict=True):
@@ -83,7 +85,12 @@ class ScoredRows:
             {name: dict(sorted(reasons.items())) for name, reasons in self._missing.items()},
             out,
             rows,
+            {each.name: self._census.unread(traits_of(each)) for each in self._moderators},
         )
+
+    def _count_languages(self, texts: pl.Series) -> None:
+        if any(traits_of(each).languages for each in self._moderators):
+            self._census.add(texts)
 
     def _work(self) -> Iterator[tuple[tuple[pl.DataFrame, pl.Series], Batch]]:
         for rows in self._comments.numbered(_ROWS):

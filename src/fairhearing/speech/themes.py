@@ -7,8 +7,6 @@ from importlib.resources import files
 
 from fairhearing.text.topics import Topic
 
-Theme = Topic
-
 
 @cache
 def built_in_themes() -> Sequence[Topic]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from fairhearing.text.sentences import sentence_spans
+
 ENGLISH = "en"
 
 #: The languages that forums most often moderate in. Any other goes by its code.
@@ -80,6 +82,12 @@ def languages_of(texts: Iterable[str | None]) -> list[str | None]:
     """Each text's language, or None where it is too short or mixed to tell."""
     guesses = (guess_language(text or "") for text in texts)
     return [guess.language if guess.sure else None for guess in guesses]
+
+
+def is_all_english(text: str) -> bool:
+    """Whether a text seems English, and none of its sentences is clearly something else."""
+    sentences = languages_of(text[start:end] for start, end in sentence_spans(text))
+    return guess_language(text).language == ENGLISH and set(sentences) <= {ENGLISH, None}
 
 
 def primary(code: str) -> str:

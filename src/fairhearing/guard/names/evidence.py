@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fairhearing.guard.names import vocabulary
-from fairhearing.guard.names.lexicon import REGIONS, Entry, Floats, Lexicon, logistic
+from fairhearing.guard.names.lexicon import REGIONS, Floats, Lexicon, NameEntry, logistic
 
 _SYLLABLE = (
     r"(?:[bcdfghjklmnpqrstwxyz]|[zcs]h|t[hsr]|hs|[kpn]h|ng|[bghkmp][yw])?[aeiouy]{1,3}"
@@ -163,7 +163,7 @@ def _word_evidence(key: str, lexicon: Lexicon) -> list[float]:
     ]
 
 
-def _birth_lean(entry: Entry) -> float:
+def _birth_lean(entry: NameEntry) -> float:
     # The records leave out counts under five, so a name never seen for one sex is not unheard of.
     lean = np.logaddexp(entry.feminine_births, 2) - np.logaddexp(entry.masculine_births, 2)
     return float(np.clip(lean, -_SUREST, _SUREST))

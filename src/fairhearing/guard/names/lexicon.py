@@ -32,7 +32,7 @@ REGIONS = (
 Floats = NDArray[np.float64]
 
 
-class Entry(NamedTuple):
+class NameEntry(NamedTuple):
     """What the sources say of a word; all zero for a word that none has.
 
     Counts are logarithms. A lean is log odds of a feminine against a masculine reading.
@@ -102,10 +102,10 @@ class Lexicon:
         self.entry = lru_cache(_WORDS_REMEMBERED)(self._entry)
         self.spelling = lru_cache(_WORDS_REMEMBERED)(self._spelling)
 
-    def _entry(self, key: str) -> Entry:
+    def _entry(self, key: str) -> NameEntry:
         """What the sources say of a folded word."""
         row = self.rows.get(key)
-        return Entry() if row is None else Entry(*(self._scores[row] / SCALE).tolist())
+        return NameEntry() if row is None else NameEntry(*(self._scores[row] / SCALE).tolist())
 
     def regions(self, key: str) -> NDArray[np.int64]:
         """Which regions list a word as a feminine name (first row) and a masculine one."""

@@ -23,7 +23,7 @@ _SELDOM_PEOPLE = ("saint", "st", "first", "grand", "crown", "prime", "premier", 
 
 
 @dataclass(frozen=True)
-class Reading:
+class NameReading:
     """The chances that readers take a name for "she", for "he" and for a thing."""
 
     she: float
@@ -33,7 +33,7 @@ class Reading:
     cue: str = ""
 
     @classmethod
-    def of(cls, person: float, feminine: float, cue: str = "") -> Reading:
+    def of(cls, person: float, feminine: float, cue: str = "") -> NameReading:
         """From the chance of a person, and the chance of a feminine reading if it is one."""
         person, feminine = (min(max(chance, _DOUBT), 1 - _DOUBT) for chance in (person, feminine))
         return cls(person * feminine, person * (1 - feminine), 1 - person, cue)
@@ -46,11 +46,11 @@ class Reading:
         """The chance of being read as a person whom this pronoun does not fit."""
         return {"she": self.he, "he": self.she, "they": 0.0}[pronoun]
 
-    def weighed(self, cue: str, *, she: float = 1, he: float = 1, thing: float = 1) -> Reading:
+    def weighed(self, cue: str, *, she: float = 1, he: float = 1, thing: float = 1) -> NameReading:
         """Update by Bayes' rule, and credit the cue if it changed what would be said."""
         chances = self.she * she, self.he * he, self.thing * thing
         total = sum(chances)
-        updated = Reading(chances[0] / total, chances[1] / total, chances[2] / total, self.cue)
+        updated = NameReading(chances[0] / total, chances[1] / total, chances[2] / total, self.cue)
         return updated if updated._summary() == self._summary() else replace(updated, cue=cue)
 
     def describe(self, name: str) -> str:
@@ -67,24 +67,24 @@ class Reading:
         return f"could be read as {owner} name" + (" or a thing's" if self.thing >= 0.15 else "")
 
 
-def read_name(name: str, lexicon: Lexicon) -> Reading:
+def read_name(name: str, lexicon: Lexicon) -> NameReading:
     """Read a subject by itself: known names first, then titles and cues, then the models."""
     words = _in_spoken_order(split(name))
     match lexicon.known.get(phrase(name)):
         case "thing":
-            return Reading.of(0, feminine_chance([word.key for word in words], lexicon))
+            return NameReading.of(0, feminine_chance([word.key for word in words], lexicon))
         case "she" | "he" as pronoun:
-            return Reading.of(1, pronoun == "she")
+            return NameReading.of(1, pronoun == "she")
     if not words:
-        return Reading.of(0.5, 0.5)
+        return NameReading.of(0.5, 0.5)
     article = words[0].key == "the" and len(words) > 1
     # "Thai Queen": a title may follow a nationality.
     national = len(words) > 1 and words[0].key in vocabulary.DEMONYMS and is_title(words[1].key)
     titles, rest = split_titles(words[article or national :])
     if _names_a_thing(words, titles, rest):
-        return Reading.of(0, 0.5)
+        return NameReading.of(0, 0.5)
     if not article and (known := _known_person(titles, rest, lexicon)):
-        return Reading.of(1, known == "she")
+        return NameReading.of(1, known == "she")
     if titles:
         return _read_titled(titles, rest, lexicon)
     keys = _before_epithet([word.key for word in rest], lexicon)
@@ -92,8 +92,8 @@ def read_name(name: str, lexicon: Lexicon) -> Reading:
     if len(keys) < len(rest):
         person = max(person, 0.5)
     if len(keys) > 2 and keys[-1] in vocabulary.GENERATIONS:
-        return Reading.of(1, 0, f'the word "{rest[-1].text}"')
-    return Reading.of(person, feminine_chance(keys, lexicon))
+        return NameReading.of(1, 0, f'the word "{rest[-1].text}"')
+    return NameReading.of(person, feminine_chance(keys, lexicon))
 
 
 def split_titles(words: Sequence[Word]) -> tuple[Sequence[Word], Sequence[Word]]:
@@ -161,7 +161,7 @@ def _before_epithet(keys: list[str], lexicon: Lexicon) -> list[str]:
     return keys[:1] if len(keys) > 2 and keys[1] in ("of", "the") and given else keys
 
 
-def _read_titled(titles: Sequence[Word], rest: Sequence[Word], lexicon: Lexicon) -> Reading:
+def _read_titled(titles: Sequence[Word], rest: Sequence[Word], lexicon: Lexicon) -> NameReading:
     keys = [word.key for word in rest]
     person = 1.0
     gendered = [word for word in titles if word.key in vocabulary.GENDERED_TITLES]
@@ -172,13 +172,13 @@ def _read_titled(titles: Sequence[Word], rest: Sequence[Word], lexicon: Lexicon)
     if gendered:
         # The first decides: in "Mr. Queen Jones" the second is a name.
         feminine = vocabulary.GENDERED_TITLES[gendered[0].key] == "she"
-        return Reading.of(person, feminine, f'the title "{gendered[0].text}"')
+        return NameReading.of(person, feminine, f'the title "{gendered[0].text}"')
     # One word after a neutral title is a surname, except that saints and DJs go by given names.
     if not keys or titles[0].key == "mx":
-        return Reading.of(person, 0.5)
+        return NameReading.of(person, 0.5)
     if len(keys) == 1 and titles[-1].key not in ("saint", "st", "lil", "dj", "mc"):
-        return Reading.of(person, feminine_chance(["x", *keys], lexicon))
-    return Reading.of(person, feminine_chance(keys, lexicon))
+        return NameReading.of(person, feminine_chance(["x", *keys], lexicon))
+    return NameReading.of(person, feminine_chance(keys, lexicon))
 
 
 def _person_behind(title: str, keys: Sequence[str], lexicon: Lexicon) -> float:

@@ -1,6 +1,6 @@
 """What `classify` found, in short."""
 
-from fairhearing.report.document import Block, Cell, Document, Note, Section, Table
+from fairhearing.report.document import Block, Cell, Document, Grid, Note, Section
 from fairhearing.report.wording import count, percent, tally
 from fairhearing.speech.results import Classified
 
@@ -13,7 +13,7 @@ def classification_document(result: Classified) -> Document:
     ]
     measured = result.measured
     blocks: list[Block] = [
-        Table("Likeliest class", ["Class", "Comments", "Share"], rows),
+        Grid("Likeliest class", ["Class", "Comments", "Share"], rows),
         Note(
             f"These labels are a model's estimates. It gave {percent(measured['accuracy'])} of "
             f"{measured['n']:,} {measured['on']} their label; on your comments it may do worse."
