@@ -9,6 +9,7 @@ import polars as pl
 import torch
 
 from fairhearing.models.adapter import Adapter
+from fairhearing.models.unmasking import unmasked
 from fairhearing.models.windows import Windows
 from tuning import low_rank, trainer
 from tuning.gradients import Loss
@@ -42,9 +43,8 @@ class Session:
         **shape: object,
     ) -> None:
         self._name, self._arguments = name, arguments
-        self._windows = Windows(start.base.file("tokenizer.json"), start.settings.window)
         self._start = start
-        self._sample = [self._ids(text) for text in sample_texts]
+        self._sample = _token_ids(sample_texts, start)
         self.network = low_rank.trainable(self._start, self._sample, **shape)
 
     def run_passes(
@@ -64,7 +64,7 @@ class Session:
             if name in self._arguments.steps:
                 trainer.train(
                     self.network,
-                    self._examples(rows_of(name)),
+                    examples_of(rows_of(name), self._start),
                     loss,
                     batch=batch,
                     rates=own_rates,
@@ -79,9 +79,16 @@ class Session:
         """What has been learned so far."""
         return low_rank.learned(self.network, self._start, self._sample)
 
-    def _examples(self, rows: pl.DataFrame) -> list[trainer.Example]:
-        targets = rows.select(self._start.settings.labels).fill_null(np.nan).rows()
-        return list(map(trainer.Example, map(self._ids, rows["text"]), targets))
 
-    def _ids(self, text: str) -> list[int]:
-        return trainer.token_ids(self._windows, text, LONGEST)
+def examples_of(rows: pl.DataFrame, adapter: Adapter) -> list[trainer.Example]:
+    """`rows` as `adapter`'s model reads them. They hold `text` and a target column a label."""
+    targets = rows.select(adapter.settings.labels).fill_null(np.nan).rows()
+    return list(map(trainer.Example, _token_ids(rows["text"], adapter), targets))
+
+
+def _token_ids(texts: Iterable[str], adapter: Adapter) -> list[list[int]]:
+    settings = adapter.settings
+    windows = Windows(adapter.base.file("tokenizer.json"), settings.window)
+    longest = min(LONGEST, settings.window - len(windows.wrap([])))
+    plain = map(unmasked, texts) if settings.unmasks else texts
+    return [trainer.token_ids(windows, text, longest) for text in plain]

@@ -7,7 +7,7 @@ from fairhearing.models.windows import tidy
 
 _SPELT_OUT = re.compile(r"(?<![\w'’])[A-Za-z]([ .\-_*/])(?:[A-Za-z]\1)+[A-Za-z](?![\w'’])")
 _ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
-_WORD = re.compile(r"[\w$]+(?:@[\w$]+)?")
+_ODD_WORD = re.compile(r"(?<![\w$])(?![A-Za-z]+(?![\w$@]))[\w$]+(?:@[\w$]+)?")
 _LATIN = re.compile("[A-Za-z]")
 _TWINS = str.maketrans(
     "аеорсухіјѕԁһкԛԝАВЕКМНОРСТХІЈЅαεικνορτυΑΒΕΖΗΙΚΜΝΟΡΤΥΧıɡ",
@@ -27,7 +27,7 @@ def unmasked(text: str) -> str:
     text = tidy(_SPELT_OUT.sub(lambda letters: letters[0][::2], text))
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
-    text = _WORD.sub(_respelt, _BANG_FOR_I.sub(r"\1i", text))
+    text = _ODD_WORD.sub(_respelt, _BANG_FOR_I.sub(r"\1i", text))
     return _STRETCHED.sub(_shortened, text)
 
 
