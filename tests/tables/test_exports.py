@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -97,6 +98,27 @@ def test_scores_of_a_misreading_are_not_resumed(name):
     assert open_table(EXPORTS / name).fingerprint() != misread
 
 
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"type": "message", "ts": "1", "body": "hi"},
+        {"type": "message", "from_id": "1", "body": "hi"},
+        {"guild": "a", "channel": "b", "messages": "3", "body": "hi"},
+        {"text": "hi", "orderedItems": "3"},
+        {"id_str": "1", "text": "hi", "time": "noon", "thread": "seeds"},
+    ],
+)
+def test_a_record_that_resembles_an_export_loses_nothing(opened, record):
+    assert opened([record]).read(record).to_dicts() == [record]
+
+
+@pytest.mark.parametrize(
+    "line", ["2026-03-01 09:05:00 - INFO - up: yes", "<rss is dead", "a\0b c d"]
+)
+def test_a_line_that_resembles_another_format_is_a_comment(opened, line):
+    assert texts(opened(f"{line}\n")) == [line]
+
+
 def test_reddit_has_a_time_and_a_thread():
     rows = open_table(SAMPLES / "reddit_comments.ndjson").read(["time", "thread"])
     assert rows.row(0) == ("2026-03-01T10:00:00Z", "t3_zzzzz0")
@@ -139,8 +161,11 @@ def chain(depth, wrap=lambda replies: replies, key="replies"):
         {"data": {"comments": [chain(150, key="children")]}, "code": 0},
         [chain(150, lambda replies: {"data": replies}, "comments")],
         [chain(150, lambda replies: {"edges": [{"node": replies[0]}]})],
+        {"comments": {"1": chain(150, lambda replies: {f"c{replies[0]['id']}": replies[0]})}},
+        {"Comment": {"Comments": {"CommentsList": [chain(150)]}}, "Activity": {}},
+        {"data": {"comments": [chain(150)]}, "error": {"message": ""}},
     ],
-    ids=["list", "object", "wrapped", "data", "edges"],
+    ids=["list", "object", "wrapped", "data", "edges", "by id", "buried", "beside an error"],
 )
 def test_replies_at_any_depth_are_rows(opened, content):
     table = opened(content)
@@ -160,11 +185,24 @@ def test_replies_that_first_appear_late_and_have_no_ids(opened):
         ({"comments": [{"text": "a"}], "pinned": [{"text": "b"}]}, "pinned"),
         ([{"text": "a", "quotes": [{"text": "b"}]}], "quotes"),
         ('{"text": "a", "replies": ["not so"]}\n' * 3, "replies"),
+        ([{"text": "a", "rater_comments": [{"text": "b"}]}], "rater_comments"),
+        ([{"text": "a", "reply": {"text": "b"}}], "reply"),
+        ([{"text": "a", "more": {"answers": [{"text": "b"}]}}], "more.answers"),
+        ([{"post": {"text": "a"}, "replies": [{"post": {"record": {"text": "b"}}}]}], "replies"),
+        ([{"text": "a"}] * 1500 + [{"text": "a", "answers": [{"text": "b"}]}], "answers"),
+        ('{"text": "a", "late": []}\n' * 1500 + '{"late": [{"text": "b"}]}\n', "late"),
+        ("text,replies\na,[{'text': 'b'}]\n", "replies"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_comments_left_unread_are_named(opened, caplog, content, field):
-    opened(content)
-    assert f"in '{field}' are left unread" in caplog.text
+    opened(content).read()
+    assert caplog.text.count(f"in '{field}' are left unread") == 1
+
+
+def test_replies_in_a_frame_are_named_too(caplog):
+    open_table(pl.DataFrame([{"text": "a", "replies": [{"text": "b"}]}])).read()
+    assert "in 'replies' are left unread" in caplog.text
 
 
 def test_a_reddit_listing_counts_what_it_leaves_out(opened, caplog):
@@ -237,6 +275,22 @@ GARBLED = "è".encode().decode("latin-1")
             {},
         ),
         ({"latest_posts": [{"id": 1, "cooked": "<blockquote>a</blockquote>b"}]}, ["> a\n\nb"], {}),
+        ({"latest_posts": [{"cooked_hidden": True, "cooked": "Flagged."}]}, [], {"deleted": 1}),
+        ({"accounts": [{}], "statuses": [STATUS]}, ["politics\n\na\nb"], {}),
+        ({"comments_media_comments": [{"string_list_data": [{"value": GARBLED}]}]}, ["è"], {}),
+        (
+            {
+                "participants": [],
+                "messages": [
+                    {"timestamp_ms": 1, "content": "Ann called you.", "call_duration": 3},
+                    {"timestamp_ms": 1, "content": "Liked a message"},
+                    {"timestamp_ms": 1, "content": "Ann sent an attachment."},
+                    {"timestamp_ms": 1, "content": "@[1000:2048:Bo Ray] no"},
+                ],
+            },
+            ["Bo Ray no"],
+            {"system-written": 2, "media-only": 1},
+        ),
     ],
 )
 def test_other_forms_of_the_exports(opened, content, expected, skipped):
@@ -244,15 +298,78 @@ def test_other_forms_of_the_exports(opened, content, expected, skipped):
     assert (texts(table), table.skipped) == (expected, skipped)
 
 
-def test_telegram_streams_a_large_chat_and_keeps_chats_apart(opened, monkeypatch):
-    chat = json.loads((EXPORTS / "telegram_result.json").read_bytes())
-    whole = opened(chat).read()
-    account = opened({"chats": {"list": [chat, chat | {"id": 2}]}}).read()
-    assert account["parent_id"].to_list() == [None, "1/2", None, "2/2"]
+UPLOAD = {"timestamp": 1, "attachments": [{"data": [{"media": {"upload_ip": "192.0.2.1"}}]}]}
+WORDPRESS = {"id": 2, "post": 7, "parent": 1, "content": {"rendered": "<p>a &amp; b</p>"}}
+DISQUS = {"id": 2, "thread": 7, "parent": 1, "message": "<p>a &amp; b</p>", "isSpam": False}
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ([UPLOAD, UPLOAD | {"data": [{"post": "a & b"}]}], {}),
+        (
+            {
+                "participants": [],
+                "messages": [
+                    {"timestamp_ms": 1, "content": "a & b", "ip": "192.0.2.1"}
+                    | {"sender_name": GARBLED}
+                ],
+            },
+            {"author": "è"},
+        ),
+        (
+            [
+                WORDPRESS
+                | {"author_name": "a@example.org", "author_email": "a@example.org"}
+                | {"author_ip": "192.0.2.1", "status": "trash"}
+            ],
+            {"parent_id": "1", "thread": "7", "state": "trash", "removed": "true"},
+        ),
+        (
+            {
+                "response": [
+                    DISQUS
+                    | {"isDeleted": False, "isApproved": False, "ipAddress": "192.0.2.1"}
+                    | {"author": {"name": "Ann", "email": "a@example.org"}}
+                ]
+            },
+            {"parent_id": "1", "thread": "7", "state": "held", "removed": None},
+        ),
+    ],
+    ids=["facebook", "messenger", "wordpress", "disqus"],
+)
+def test_no_address_of_a_json_export_becomes_a_cell(opened, content, columns):
+    table = opened(content)
+    rows = table.read()
+    assert (texts(table), {name: rows[0, name] for name in columns}) == (["a & b"], columns)
+    assert "192.0" not in rows.write_csv()
+    assert "@" not in rows.write_csv()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"name": "a", "type": "b", "id": 1}
+        | {"messages": [{"type": "message", "from_id": "u", "text": "hi"}] * 50},
+        {"guild": {"name": '"messages": ['}, "channel": {"name": "seeds"}}
+        | {"messages": [{"content": "hi"}] * 50, "messageCount": 50},
+        {"@context": ["a", {"b": "c"}], "totalItems": 50, "orderedItems": [{"object": NOTE}] * 50},
+    ],
+    ids=["telegram", "discord", "mastodon"],
+)
+def test_a_chat_too_large_to_hold_is_streamed(opened, monkeypatch, content):
+    whole = opened(content).read()
     monkeypatch.setattr(json_values, "_LARGE_CHAT", 0)
     monkeypatch.setattr(json_values, "MAX_WHOLE_BYTES", 400)
     monkeypatch.setattr(files, "CHUNK_BYTES", 100)
-    assert opened(chat).read().equals(whole)
+    assert whole.height == 50
+    assert opened(content).read().equals(whole)
+
+
+def test_telegram_keeps_an_account_s_chats_apart(opened):
+    chat = json.loads((EXPORTS / "telegram_result.json").read_bytes())
+    account = opened({"chats": {"list": [chat, chat | {"id": 2}]}}).read()
+    assert account["parent_id"].to_list() == [None, "1/2", None, "2/2"]
 
 
 @pytest.mark.parametrize(
@@ -284,6 +401,9 @@ def test_whatsapp_in_any_date_order(opened, start, ending):
         ("1/1/26, 9:05 - Bo: <Medien ausgeschlossen>", "media-only"),
         ("1/1/26, 9:05 - Bo: IMG-1.jpg (file attached)", "media-only"),
         ("1/1/26, 9:05 - Bo: IMG-1.jpg (file attached)\nlook", "look"),
+        ('1/1/26, 9:05 - Bo "Digger" Ray: <vomit> <credit>', "<vomit> <credit>"),
+        ("1/1/26, 9:05 - Bo: Missed voice call", "system-written"),
+        ("1/1/26, 9:05 - Bo: location: https://maps.google.com/?q=1,2", "media-only"),
         ("1/1/26, 9:05 - Bo: look <This message was edited>", "look"),
         ("1/1/26, 9:05 - Bo: look\n[1/1/26, 9:00:00] Cy: x", "look\n[1/1/26, 9:00:00] Cy: x"),
         ("\u200e[1/1/26, 9:05:00] Bo: \u200e<attached: 01-PHOTO.jpg>", "media-only"),
@@ -344,8 +464,9 @@ def declaring(entities):
         (WXR[:-300], "line 6: this is not valid XML"),
         (WXR.replace("Mulch", "<a>" * 200), "nested deeper"),
         ('<?xml version="1.0"?><feed/>', "unknown XML"),
+        ("<br />\n<b>Warning</b>: Undefined index<br />\n" + WXR, "PHP's warnings"),
     ],
-    ids=["laughs", "outside", "disguised", "cut", "deep", "other"],
+    ids=["laughs", "outside", "disguised", "cut", "deep", "other", "php"],
 )
 def test_faulty_xml_gets_its_cause(opened, content, message):
     with pytest.raises(InputError, match=message):

@@ -118,6 +118,16 @@ def test_slack_s_days(tmp_path, caplog):
     assert table.skipped == {"system-written": 1}
 
 
+def test_of_a_twitter_archive_only_the_tweets_are_read(tmp_path, caplog):
+    archive = {
+        "assets/main.js": ",".join(f"a{n}=1" for n in range(20_000)),
+        "data/like.js": 'window.YTD.like.part0 = [{"like": {"fullText": "liked"}}]',
+        "data/tweets.js": 'window.YTD.tweets.part0 = [{"tweet": {"id_str": "1", "text": "own"}}]',
+    }
+    assert open_table(fill(tmp_path, archive)).read(["text"]).rows() == [("own",)]
+    assert "'data/like.js'" in caplog.text
+
+
 def test_a_discourse_reply_finds_its_parent_on_another_page(tmp_path, caplog):
     caplog.set_level("INFO")
 

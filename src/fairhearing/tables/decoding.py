@@ -61,19 +61,24 @@ class TextFile:
         import chardet
 
         guess = chardet.detect(chunk, include_encodings=_LIKELY, max_bytes=len(chunk))["encoding"]
+        if guess and guess.lower().startswith("utf"):
+            return guess
+        if _is_flawed_utf8(chunk):
+            return "utf-8"
         if guess is None:
             raise NoTableError(
                 f"{self.name} is neither text nor a table format that can be read. Save it as "
                 f"CSV, JSON Lines, Parquet or Excel; if it is text, give {option('encoding')}."
             )
-        if guess.lower().startswith("utf"):
-            return guess
-        # One damaged character makes chardet rule UTF-8 out, and any other guess would garble all.
-        text = chunk.decode(errors="replace")
-        if len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd"):
-            return "utf-8"  # which then fails, and names the byte
         self.file.tell(f"reading it as {guess}; {option('encoding')} names another encoding.")
         return guess
+
+
+def _is_flawed_utf8(chunk: bytes) -> bool:
+    """chardet rules UTF-8 out for a stray NUL or one damaged byte, which is better named."""
+    text = chunk.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return beyond_ascii >= 3 * text.count("\ufffd") and text.count("\0") < len(text) / 5
 
 
 class _Recoder:

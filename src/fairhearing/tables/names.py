@@ -20,6 +20,7 @@ _TEXT_NAMES = (
     ("tweettext", "posttext", "selftext", "reviewtext", "testcase", "texts", "messages", "tweets"),
     ("post", "sentence", "utterance", "review"),
     ("kommentar", "commentaire", "comentario", "commento", "texte", "texto", "testo", "tekst"),
+    ("contents", "postraw"),
 )
 # An earlier name wins: beside `comment_id`, a plain `id` may only number the rows.
 ID_NAMES = ("commentid", "id", "cid", "idstr", "messageid", "tweetid", "statusid")

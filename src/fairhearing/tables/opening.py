@@ -14,7 +14,6 @@ from fairhearing.tables.formats.frames import FrameReader
 from fairhearing.tables.formats.reader import Reader
 from fairhearing.tables.many.gathering import entries_of, is_archive_of_many, is_many
 from fairhearing.tables.many.joining import ManyReader
-from fairhearing.tables.names import quoted
 from fairhearing.tables.table import Table
 
 if TYPE_CHECKING:
@@ -67,9 +66,10 @@ def open_table(
         name, path, content = file.name, file.path, file.fingerprint
         paths = [path] if path else []
     # A run resumes by the fingerprint, so it must tell apart two readings of the same bytes.
-    readings = ["converted"] * reader.tally.converted + ["cleaned"] * clean_text
+    readings = ["converted"] * reader.remarks.converted + ["cleaned"] * clean_text
     fingerprint = _digest(content, encoding, sheet, *readings)
-    _say_what_is_missing(reader, name)
+    for what, count in (+reader.remarks.absent).items():
+        logger.info("%s lacks %s %s.", name, f"{count:,}", what)
     return Table(
         reader, name=name, fingerprint=fingerprint, path=path, paths=paths, clean_text=clean_text
     )
@@ -85,15 +85,3 @@ def _paths_in(source: object) -> list[str]:
 
 def _digest(content: Callable[[], str], *options: object) -> Callable[[], str]:
     return lambda: hashlib.sha256(" ".join(map(str, [content(), *options])).encode()).hexdigest()
-
-
-def _say_what_is_missing(reader: Reader, name: str) -> None:
-    for what, count in (+reader.tally.absent).items():
-        logger.info("%s lacks %s %s.", name, f"{count:,}", what)
-    if unread := sorted(reader.tally.unread):
-        logger.warning(
-            "%s: what look like comments in %s are left unread. To read them, save each as a "
-            "record of its own.",
-            name,
-            quoted(unread),
-        )

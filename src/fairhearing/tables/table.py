@@ -1,6 +1,6 @@
 """Rows that can be read any number of times, whatever their source."""
 
-from collections import Counter
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,8 @@ import polars as pl
 
 from fairhearing.errors import InputError, option
 from fairhearing.tables.cleaning import cleaned, warn_of_unclean
+from fairhearing.tables.exports.reading import Remarks
+from fairhearing.tables.exports.replies import unread_columns
 from fairhearing.tables.formats.header import looks_like_names
 from fairhearing.tables.formats.reader import Reader
 from fairhearing.tables.limits import MAX_CELL_CHARACTERS, check_width
@@ -24,6 +26,8 @@ from fairhearing.tables.names import (
     text_candidates,
     usual_column,
 )
+
+logger = logging.getLogger(__name__)
 
 _ROWS_GLANCED_AT = 5000
 
@@ -49,6 +53,7 @@ class Table:
         check_width(len(reader.header), name)
         if not reader.header:
             raise InputError(f"{name} is empty: it holds no rows. Export it again.")
+        remarks = reader.remarks if isinstance(reader, Reader) else Remarks()
         self.name = name
         #: The file, folder or archive that was named, if it was one; and every file that is read.
         self.path, self.paths = path, paths
@@ -56,12 +61,14 @@ class Table:
         self.columns = distinct(reader.header)
         self.extra_headers = reader.extra_headers
         #: What an export holds that is no comment, and so no row: notices, stubs and pingbacks.
-        self.skipped = reader.tally.skipped if isinstance(reader, Reader) else Counter()
+        self.skipped = remarks.skipped
         self._reader: Reader = reader
         self._fingerprint = fingerprint
         self._clean_text = clean_text
         self._comments = next(iter(self._text_candidates()), None) if clean_text else None
         self._glances_left = _ROWS_GLANCED_AT
+        self._unread: set[str] = set()
+        self._warn_of_unread(remarks.unread)
 
     def fingerprint(self) -> str:
         """A hash that changes when the content does."""
@@ -150,8 +157,20 @@ class Table:
         rows_before = 0
         for frame in self._reader.frames(columns):
             self._check_cells(frame, rows_before)
+            if rows_before < _ROWS_GLANCED_AT:
+                self._warn_of_unread(unread_columns(frame.head(_ROWS_GLANCED_AT)))
             rows_before += frame.height
             yield self._with_readable_comments(frame)
+
+    def _warn_of_unread(self, fields: set[str]) -> None:
+        if new := sorted(fields - self._unread):
+            self._unread |= fields
+            logger.warning(
+                "%s: what look like comments in %s are left unread. To read them, save each as a "
+                "record of its own.",
+                self.name,
+                quoted(new),
+            )
 
     def _with_readable_comments(self, frame: pl.DataFrame) -> pl.DataFrame:
         if self._comments is None or frame.schema.get(self._comments) != pl.String:

@@ -12,6 +12,7 @@ from fairhearing.tables.exports import (
     discord,
     discourse,
     disqus,
+    disqus_api,
     mastodon,
     meta,
     reddit,
@@ -20,6 +21,7 @@ from fairhearing.tables.exports import (
     twitter,
     whatsapp,
     wordpress,
+    wordpress_api,
     youtube,
     youtube_downloaders,
 )
@@ -58,6 +60,8 @@ JSON_EXPORTS: tuple[JsonExport, ...] = (
     slack,
     discord,
     meta,
+    wordpress_api,
+    disqus_api,
 )
 TEXT_EXPORTS: tuple[TextExport, ...] = (wordpress, disqus, whatsapp)
 

@@ -16,7 +16,7 @@ _WRITTEN = ("Default", "Reply")
 
 
 def holds(value: Record) -> bool:
-    return {"guild", "channel", "messages"} <= value.keys()
+    return {"guild", "channel"} <= value.keys() and isinstance(value.get("messages"), list)
 
 
 def comments(value: Record, reading: Reading) -> Iterator[Record]:

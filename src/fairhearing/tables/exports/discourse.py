@@ -36,8 +36,8 @@ def comments(value: Record, reading: Reading) -> Iterator[Record]:
         topic = post.get("topic_id", value.get("id"))
         notes.remember(_place(topic, post.get("post_number")), post.get("id"))
         reading.absent[_ABSENT] -= 1
-        if cell_text(post.get("post_type")) == _SMALL_ACTION or post.get("user_deleted"):
-            reading.skip(DELETED if post.get("user_deleted") else NOTICE, post.get("cooked"))
+        if reason := _why_no_comment(post):
+            reading.skip(reason, post.get("cooked"))
             continue
         answered = post.get("reply_to_post_number")
         yield ExportRow(
@@ -49,6 +49,13 @@ def comments(value: Record, reading: Reading) -> Iterator[Record]:
             title=post.get("topic_title", value.get("title")),
             text=reading.visible(words(post, "cooked")),
         )
+
+
+def _why_no_comment(post: Record) -> str | None:
+    """Discourse writes a notice of its own in place of a post that is withdrawn or hidden."""
+    if post.get("user_deleted") or post.get("cooked_hidden"):
+        return DELETED
+    return NOTICE if cell_text(post.get("post_type")) == _SMALL_ACTION else None
 
 
 def _place(topic: object, number: object) -> str:

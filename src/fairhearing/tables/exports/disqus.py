@@ -7,7 +7,12 @@ from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.exports.reading import ExportRow, Reading, Record, public_name
 from fairhearing.tables.formats.xml import elements, root_tag
 
-_STATES = {"isSpam": "spam", "isDeleted": "deleted"}
+# The first that fits: a flag, its value, the state, and whether a moderator removed the post.
+_STATES = (
+    ("isSpam", "true", "spam", True),
+    ("isDeleted", "true", "deleted", True),
+    ("isApproved", "false", "held", None),
+)
 
 
 def holds(head: str) -> bool:
@@ -20,7 +25,6 @@ def comments(text: TextFile, reading: Reading) -> Iterator[Record]:
         if path == "disqus/thread":
             titles.remember(fields["@id"], fields["title"])
             continue
-        states = [state for name, state in _STATES.items() if fields[name].lower() == "true"]
         yield ExportRow(
             {},
             id=fields["@id"],
@@ -28,9 +32,16 @@ def comments(text: TextFile, reading: Reading) -> Iterator[Record]:
             time=fields["createdAt"],
             thread=fields["thread@id"],
             text=reading.visible(fields["message"]),
-            state=states[0] if states else "approved",
-            removed=bool(states),
+            **decision(fields),
             author=public_name(fields["author/name"]),
             title=titles.recall(fields["thread@id"]),
             original=fields["message"],
         )
+
+
+def decision(post: Record) -> Record:
+    """The columns `state` and `removed`."""
+    for flag, value, state, removed in _STATES:
+        if str(post.get(flag)).lower() == value:
+            return {"state": state, "removed": removed}
+    return {"state": "approved", "removed": False}

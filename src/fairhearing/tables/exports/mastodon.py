@@ -8,7 +8,8 @@ from fairhearing.text.markup import visible_text
 
 def holds(value: Record) -> bool:
     is_status = "content" in value and ("spoiler_text" in value or "acct" in part(value, "account"))
-    return is_status or "orderedItems" in value or {"ancestors", "descendants"} <= value.keys()
+    is_outbox = isinstance(value.get("orderedItems"), list)
+    return is_status or is_outbox or {"ancestors", "descendants"} <= value.keys()
 
 
 def comments(value: Record, reading: Reading) -> Iterator[Record]:

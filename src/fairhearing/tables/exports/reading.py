@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -27,11 +28,14 @@ class ExportRow(dict[str, Any]):
     ) -> None:
         if unix := _UNIX_TIME.fullmatch(str(time)):
             time = f"{datetime.fromtimestamp(int(unix[1]), UTC):%Y-%m-%dT%H:%M:%SZ}"
-        super().__init__(own, id=id, parent_id=parent, time=time, thread=thread, **more)
+        shared = {"id": id, "parent_id": parent, "time": time, "thread": thread}
+        # Someone may have added a field of the same name, where the service gives none.
+        kept = {name: own.get(name) if cell is None else cell for name, cell in shared.items()}
+        super().__init__(own, **kept, **more)
 
 
 @dataclass(kw_only=True)
-class Tally:
+class Remarks:
     """What reading finds besides rows."""
 
     #: Records that are no one's comment, by reason.
@@ -43,7 +47,7 @@ class Tally:
     #: Whether the comments differ from the file's plain records, whose scores then do not fit.
     converted: bool = False
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "Remarks") -> None:
         """Count another file in."""
         self.skipped.update(other.skipped)
         self.absent.update(other.absent)
@@ -52,7 +56,7 @@ class Tally:
 
 
 @dataclass
-class Reading(Tally):
+class Reading(Remarks):
     """One pass over a file."""
 
     file: File
@@ -98,6 +102,11 @@ def words(value: Record, key: str) -> str:
     """The text at `key`; empty where there is none."""
     text = value.get(key)
     return text if isinstance(text, str) else ""
+
+
+def without(value: Record, keys: Collection[str]) -> Record:
+    """The fields but for `keys`."""
+    return {key: cell for key, cell in value.items() if key not in keys}
 
 
 def unescaped(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import polars as pl
 
-from fairhearing.tables.exports.reading import Reading, Record, part, parts
+from fairhearing.tables.exports.reading import Reading, Record, part, parts, without
 
 _TEXTS = ("body", "title", "selftext")
 #: The fields that each column is made from, besides its own.
@@ -25,7 +25,7 @@ def comments(value: Record, reading: Reading) -> Iterator[Record]:
         count = data["count"] if isinstance(data.get("count"), int) else 0
         reading.absent['of its comments: Reddit keeps them behind "more replies"'] += count
     else:
-        yield {key: cell for key, cell in data.items() if key != "replies"}
+        yield without(data, ("replies",))
         if holds(replies := part(data, "replies")):
             yield from comments(replies, reading)
 

@@ -21,7 +21,8 @@ _REFERENCE = re.compile(r"<([@#!]?)([^<>|\s]+)(?:\|@?([^<>]*))?>")
 
 
 def holds(value: Record) -> bool:
-    return value.get("type") == "message" and "ts" in value
+    is_message = value.get("type") == "message" and "ts" in value
+    return is_message and ("text" in value or "subtype" in value)
 
 
 def comments(value: Record, reading: Reading) -> Iterator[Record]:

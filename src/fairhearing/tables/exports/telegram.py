@@ -27,7 +27,8 @@ def _messages(chat: Record) -> list[Record]:
 
 
 def _is_message(value: Record) -> bool:
-    return value.get("type") in ("message", "service") and not value.keys().isdisjoint(_MARKS)
+    is_marked = "text" in value and not value.keys().isdisjoint(_MARKS)
+    return is_marked and value.get("type") in ("message", "service")
 
 
 def comments(value: Record, reading: Reading) -> Iterator[Record]:

@@ -15,20 +15,24 @@ _AFTERNOON = r"p\.?\s?m\.?|nachm\.|下午|晚上|午後|오후|م"
 _HALF_DAY = rf"{_AFTERNOON}|a\.?\s?m\.?|vorm\.|上午|凌晨|午前|오전|ص"
 _START = re.compile(
     rf"(?i)[{_MARKS}]*(?P<ios>\[)?"
+    r"(?!\d{4}-\d\d-\d\d \d\d:\d\d:\d\d - )"  # as a program's log starts its lines
     rf"(?P<date>\d{{1,4}}\u200f?[./-] ?\d\d?\u200f?[./-] ?\d{{1,4}})\.?[,،]?\s"
     r"(?:[^\W\d]{1,3}\.?\s)??"  # a word for "at"
     rf"(?:(?P<before>{_HALF_DAY})\s?)?(?P<clock>\d\d?[:.]\d\d(?:[:.]\d\d)?)"
     rf"(?:\s?(?P<after>{_HALF_DAY}))?(?(ios)\] ?|\s[-–] )"
 )
-# A notice may quote a group's name, with a colon in it.
-_SENDER = re.compile(r'([^:"“„«\n]{1,100}):(?:\s|$)')
+# A name may quote a nickname. A colon inside quotes is in a notice, as of a group's new name.
+_SENDER = re.compile(r'((?:[^:"“„«\n]|["“„«][^:"“”»\n]{0,50}["“”»]){1,100}):(?:\s|$)')
 _STUB = re.compile(
-    r"(?im)<[^<>\n]{0,30}(?:m[eéí]d(?:ia|ien|ya)|медиа|omit|omis|媒体|媒體|メディア)[^<>\n]{0,30}>"
+    r"(?im)<[^<>\n]{0,30}"
+    r"(?:\b(?:(?:multi)?m[eéí]d(?:ia|ien|ya)|медиа|omit|omis)|媒体|媒體|メディア)[^<>\n]{0,30}>"
     r"|<[^<>:\n]{1,30}: [^<>\n]{1,200}\.\w{2,5}>|^[^\n]{1,200}\.\w{2,5} \((?:file attached|"
     r"Datei angehängt|archivo adjunto|fichier joint|arquivo anexado|file allegato)\)|\Anull\Z"
     r"|(?:\A|\u200e)(?:image|video|audio|sticker|GIF|document|Contact card) omitted\Z"
+    r"|\A(?:location: https://maps\.google\.com/\S*|live location shared)\Z"
 )
-_EDITED = re.compile(r"(?i)\s*\u200e?<[^<>]{0,30}(?:edit|bearbeitet|modifi|bewerkt)[^<>]{0,30}>$")
+_AUTOMATIC = re.compile(r"Missed (?:group )?(?:voice|video) call|Waiting for this message.*")
+_EDITED = re.compile(r"(?i)\u200e?<[^<>]{0,30}\b(?:edit|bearbeitet|modifi|bewerkt)[^<>]{0,30}>$")
 _DELETED = re.compile(
     r"(?:This message was deleted|You deleted this message|Diese Nachricht wurde gelöscht"
     r"|Du hast diese Nachricht gelöscht|Se eliminó este mensaje|Eliminaste este mensaje"
@@ -57,7 +61,7 @@ def comments(text: TextFile, reading: Reading) -> Iterator[Record]:
             reading.skip(DELETED)
         elif sender and (not written or (is_attachment and is_automatic)):
             reading.skip(MEDIA)
-        elif not sender or is_automatic:
+        elif not sender or is_automatic or _AUTOMATIC.fullmatch(written):
             reading.skip(NOTICE)
         else:
             time, author = _time(start, day_first), sender[1].strip(_MARKS + "~\u202f ")

@@ -9,11 +9,15 @@ from fairhearing.tables.formats.xml import elements, root_tag
 
 _ITEM = "rss/channel/item"
 _OF_THE_PAGE = {f"{_ITEM}/{name}": name for name in ("post_id", "title", "link")}
-_STATES = {"1": "approved", "0": "held"}
+_STATES = {"1": "approved", "0": "held", "hold": "held"}
 # A comment that waits, or that went with its post, is no moderator's decision.
 _REMOVED = {"approved": False, "trash": True, "spam": True}
-_LINKS = ("pingback", "trackback")
-_NOTICES = ("order_note", "action_log", "webhook_delivery", "edd_payment_note")
+#: What WordPress and its plugins store as comments, by type, and the reason to skip each.
+NO_COMMENTS = {
+    **dict.fromkeys(("pingback", "trackback", "webmention"), "pingback"),
+    **dict.fromkeys(("like", "repost", "order_note", "edd_payment_note"), NOTICE),
+    **dict.fromkeys(("action_log", "webhook_delivery"), NOTICE),
+}
 
 
 def holds(head: str) -> bool:
@@ -25,10 +29,9 @@ def comments(text: TextFile, reading: Reading) -> Iterator[Record]:
     for path, fields in elements(text, {f"{_ITEM}/comment", *_OF_THE_PAGE}):
         if path in _OF_THE_PAGE:
             page[_OF_THE_PAGE[path]] = fields[""]
-        elif fields["comment_type"] in (*_LINKS, *_NOTICES):
-            reading.skip("pingback" if fields["comment_type"] in _LINKS else NOTICE)
+        elif reason := NO_COMMENTS.get(fields["comment_type"]):
+            reading.skip(reason)
         else:
-            state = _STATES.get(fields["comment_approved"], fields["comment_approved"])
             time = fields["comment_date_gmt"]
             yield ExportRow(
                 {},
@@ -37,10 +40,15 @@ def comments(text: TextFile, reading: Reading) -> Iterator[Record]:
                 time=fields["comment_date"] if time[:4] in ("", "0000") else time,
                 thread=page.get("post_id") or page.get("link") or page.get("title"),
                 text=reading.visible(fields["comment_content"]),
-                state=state,
-                removed=_REMOVED.get(state),
+                **decision(fields["comment_approved"]),
                 author=public_name(fields["comment_author"]),
                 title=page.get("title"),
                 link=page.get("link"),
                 original=fields["comment_content"],
             )
+
+
+def decision(status: str) -> Record:
+    """The columns `state` and `removed`."""
+    state = _STATES.get(status, status)
+    return {"state": state, "removed": _REMOVED.get(state)}

@@ -25,9 +25,14 @@ _HEAD_BYTES = MIB
 _JSON_START = re.compile(r'\s*(?:\{\s*(?:["}]|\Z)|\[\s*(?:["\]]|\Z|\{\s*["}]|\[\s*["\[\]{\d]))')
 # Lines that are all in quotes may be CSV too, but only JSON escapes with a backslash.
 _JSON_STRINGS = re.compile(r'(?s)(?=.*?\\(?:"[^\r\n]|u[0-9a-f]{4}))(?:"(?:[^"\\\n]|\\.)*+"\s*)++')
+_PHP_WARNING = r"(?s)\s*(?:<br />\s*<b>)?(?:Warning|Notice|Deprecated)\b.*wordpress\.org/export/"
 _NOT_A_TABLE = (
     (DECLARATIONS, "declares XML entities, which no export does and which are never expanded"),
-    (re.compile(r"(?i)\s*(?:<\?xml|<!doctype html|<html|<rss)"), "is a web page or unknown XML"),
+    (
+        re.compile(r"(?i)\s*(?:<\?xml|<!doctype html|<html|<rss version)"),
+        "is a web page or unknown XML",
+    ),
+    (re.compile(_PHP_WARNING), "has PHP's warnings above its XML, which must be removed"),
     (re.compile(r"(?s).{257}ustar[\0 ]"), "is a tar archive, which must be unpacked"),
     (re.compile(r"%PDF-|\{\\rtf|SQLite format 3"), "is a document or a database"),
     (re.compile(r"PAR1\x15"), "is Parquet inside an archive, which must be unpacked"),

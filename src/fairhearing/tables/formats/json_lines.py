@@ -13,7 +13,7 @@ import polars as pl
 from fairhearing.errors import InputError
 from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.exports import export_of, reddit, replies
-from fairhearing.tables.exports.reading import Reading, Record
+from fairhearing.tables.exports.reading import Reading, Record, Remarks
 from fairhearing.tables.formats.cursor import line_blocks
 from fairhearing.tables.formats.json_records import json_records
 from fairhearing.tables.formats.json_values import check_depth, parse_line
@@ -47,6 +47,7 @@ class JsonLinesReader(KeyedReader):
         self._text = text
         first = _plain_records(head, text.name)
         keys: dict[str, None] = {}
+        unread = set().union(*map(replies.unread_fields, first))
         rows = 0
         for first_line, piece in line_blocks(text):
             whole = pl.Series("line", [piece]).cast(pl.String)
@@ -57,6 +58,10 @@ class JsonLinesReader(KeyedReader):
             )
             unknown = numbered.filter(pl.col("line").str.contains(r"\S"))
             rows += unknown.height
+            if not reddit.is_dump(keys):
+                listing = unknown.filter(pl.col("line").str.contains(r"\[ *\{")).head(20)
+                for number, line in listing.iter_rows():
+                    unread |= replies.unread_fields(self._record(line, number))
             # A few lines usually teach all the fields, so the rest is sifted again after them.
             for lesson in (20, unknown.height):
                 if unknown.height > 20:
@@ -65,8 +70,7 @@ class JsonLinesReader(KeyedReader):
                     keys.update(dict.fromkeys(self._record(line, number)))
                     check_width(len(keys), text.name)
                 unknown = unknown.slice(lesson)
-        unread = () if reddit.is_dump(keys) else map(replies.unread_fields, first)
-        super().__init__(keys, rows, Reading(text.file, unread=set().union(*unread)))
+        super().__init__(keys, rows, Remarks(unread=set() if reddit.is_dump(keys) else unread))
 
     def records(self) -> Iterator[dict[str, Any]]:
         return json_records(self._text, Reading(self._text.file))

@@ -7,11 +7,14 @@ from typing import Any
 from fairhearing.errors import InputError
 from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.exports import export_of, replies
-from fairhearing.tables.exports.reading import Reading, Record
+from fairhearing.tables.exports.reading import Reading, Record, part, without
 from fairhearing.tables.formats.json_values import is_object, json_values
 from fairhearing.tables.names import distinct, shown, text_candidates
 
-_LIST_KEYS = ("comments", "items", "data", "records", "rows", "results", "messages", "posts")
+_LIST_KEYS = (
+    *("comments", "items", "data", "records", "rows", "results"),
+    *("messages", "posts", "statuses"),
+)
 
 
 def json_records(text: TextFile, reading: Reading) -> Iterator[Record]:
@@ -69,9 +72,14 @@ def _listed(value: Record, reading: Reading) -> Any:
         return value
     if usual or len(lists) == 1:
         return _chosen(value, (usual or lists)[0], reading)
-    if isinstance(inner := value.get("data"), dict) and replies.reply_fields(inner):
+    if held := replies.reply_fields(value):  # in a page or a table by id
         reading.converted = True
-        return _listed(inner, reading)
+        return _chosen(value | held, next(iter(held)), reading)
+    wrappers = [key for key, cell in value.items() if _wraps_comments(cell)]
+    are_rows = any(replies.text_field(part(value, key)) for key in value)
+    if len(wrappers) == 1 and (wrappers == ["data"] or not are_rows):
+        reading.converted = True
+        return _listed(_chosen(value, wrappers[0], reading), reading)
     if _all_are(cells, dict):
         if all(key.isdigit() for cell in cells for key in cell):  # as pandas writes a frame
             rows = dict.fromkeys(key for cell in cells for key in cell)
@@ -80,9 +88,15 @@ def _listed(value: Record, reading: Reading) -> Any:
     return value
 
 
+def _wraps_comments(value: Any) -> bool:
+    return isinstance(value, dict) and (
+        bool(replies.reply_fields(value)) or any(map(_wraps_comments, value.values()))
+    )
+
+
 def _chosen(value: Record, key: str, reading: Reading) -> Any:
-    """One of an object's lists. Comments in its other fields are noted as unread."""
-    reading.unread |= replies.unread_fields(value) - {key}
+    """One of an object's fields. Comments in the others are noted as unread."""
+    reading.unread |= replies.unread_fields(without(value, (key,)))
     if (own := replies.text_field(value)) and " " in (value[own] or ""):
         reading.unread.add(own)
     return value[key]

@@ -21,11 +21,14 @@ _CONTAINERS = (dict, list)
 _SPACE = re.compile(r"\s*")
 # Twitter's archive wraps its JSON in a line of JavaScript.
 ASSIGNMENT = re.compile(r"\s*window\.YTD\.\w+\.part\d+ *= *")
-# Telegram's one object for a chat may be too large to hold.
+# The one object of a Telegram chat, a Discord channel or an outbox may be too large to hold.
 _CHAT = re.compile(
-    r'\{(?:\s*"(?:name|type|id)":\s*(?:"(?:[^"\\]|\\.)*"|\w+),){3}\s*"messages":\s*(?=\[)'
+    r'(?s)\{(?:(?:\s*"(?:name|type|id)":\s*(?:"(?:[^"\\]|\\.)*"|\w+),){3}\s*'
+    r'|\s*(?:"guild":\s*\{|"@context":).{0,10000}?)"(?:messages|orderedItems)":\s*(?=\[)'
 )
+_END_OF_CHAT = re.compile(r'(?:,\s*"\w+":\s*\w+\s*)*\}')
 _LARGE_CHAT = 4 * MIB
+_LOOK_AHEAD = 200
 # A value that is cut off fails at most this far before the cut, as in `-Infinit` or `\ud83d\ude0`.
 _LONGEST_TOKEN = 16
 _LONGEST_STRING = MAX_CELL_CHARACTERS * len(r"\ud83d\ude00")
@@ -52,8 +55,9 @@ def json_values(text: TextFile) -> Iterator[Any]:
                 yield from scanner.items()
             elif text.file.estimated_size > _LARGE_CHAT and (opening := scanner.take(_CHAT)):
                 chat = parse_line(opening + "[]}", text.name, 1)
-                yield from (chat | {"messages": [message]} for message in scanner.items())
-                scanner.skip("}")
+                key = list(chat)[-1]
+                yield from (chat | {key: [message]} for message in scanner.items())
+                scanner.take(_END_OF_CHAT)
             else:
                 yield scanner.value()
                 scanner.skip(",")
@@ -139,6 +143,8 @@ class _Scanner:
     def take(self, pattern: re.Pattern[str]) -> str:
         """Pass over the text that `pattern` matches, if it comes next, and return it."""
         self.peek()
+        while len(self._window) - self._position < _LOOK_AHEAD and self._extend():
+            pass
         found = pattern.match(self._window, self._position)
         self._position += len(found[0]) if found else 0
         return found[0] if found else ""

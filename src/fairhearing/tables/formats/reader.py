@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from fairhearing.tables.exports.reading import Tally
+from fairhearing.tables.exports.reading import Remarks
 
 
 class Reader(ABC):
@@ -25,9 +25,9 @@ class Reader(ABC):
     text_column: str | None = None
 
     @cached_property
-    def tally(self) -> Tally:
+    def remarks(self) -> Remarks:
         """What a first pass found besides the rows; nothing, where the format needs none."""
-        return Tally()
+        return Remarks()
 
     @abstractmethod
     def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from fairhearing.tables.decoding import TextFile
 from fairhearing.tables.exports import reddit, replies
-from fairhearing.tables.exports.reading import ExportRow, Reading, Record
+from fairhearing.tables.exports.reading import ExportRow, Reading, Record, Remarks
 from fairhearing.tables.files import NoTableError
 from fairhearing.tables.formats.json_values import check_depth
 from fairhearing.tables.formats.reader import Reader
@@ -67,11 +67,11 @@ def frame_of(records: Sequence[Record], keys: Sequence[str]) -> pl.DataFrame:
 class KeyedReader(Reader):
     """What the readers of records share: the fields that a first pass found, as columns."""
 
-    def __init__(self, keys: Collection[str], rows: int, reading: Reading) -> None:
+    def __init__(self, keys: Collection[str], rows: int, remarks: Remarks) -> None:
         self._is_reddit = reddit.is_dump(keys)
         self._keys = [*keys, *(reddit.added_columns(keys) if self._is_reddit else ())]
         self.header = [cell_text(key) or "" for key in self._keys]
-        self.rows, self.tally = rows, reading
+        self.rows, self.remarks = rows, remarks
 
     @abstractmethod
     def _pieces(self, keys: Sequence[str]) -> Iterator[pl.DataFrame]: ...
@@ -112,19 +112,18 @@ class RecordReader(KeyedReader):
             rows += 1
             if not isinstance(record, ExportRow) and replies.reply_fields(record):
                 return False
-            flat = _flattened(record, self._nested)
             check_depth(record, self._text.name)
-            keys.update(flat)
+            keys.update(_flattened(record, self._nested))
             check_width(len(keys), self._text.name)
-            is_ours = isinstance(record, ExportRow) and not self._has_replies
-            if rows <= HEAD_RECORDS and not is_ours and not reddit.is_dump(record):
-                reading.unread |= replies.unread_fields(flat)
+            is_known = isinstance(record, ExportRow) and not self._has_replies
+            if not is_known and not reddit.is_dump(record):
+                reading.unread |= replies.unread_fields(record)
         if not keys and reading.skipped:
             keys = ExportRow({}, id=None, parent=None, time=None, thread=None, text=None)
         if not keys:
             raise NoTableError(
-                f"{self._text.name} is empty: it holds no comments. Export it again (with "
-                "--write-comments, if it comes from yt-dlp).",
+                f"{self._text.name} is empty: it holds no comments. Export it again with them "
+                "(yt-dlp needs --write-comments)."
             )
         super().__init__(keys, rows, reading)
         return True

@@ -40,6 +40,12 @@ class Entry:
             kind.startswith(_MEDIA) or _NOT_COMMENTS.search(self.label)
         )
 
+    @property
+    def is_script(self) -> bool:
+        """Whether it is JavaScript, as most of a Twitter archive is, and not the tweets."""
+        is_tweets = re.search(r"tweets?(?:-part\d+)?\.js$", self.label)
+        return self.label.endswith(".js") and not is_tweets and not self.is_named
+
     def open(self, notes: Notes) -> File:
         """The file. A member is unpacked to a temporary one."""
         if self.archive is None:

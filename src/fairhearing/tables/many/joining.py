@@ -11,7 +11,7 @@ import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.storage import as_path
-from fairhearing.tables.exports.reading import Tally
+from fairhearing.tables.exports.reading import Remarks
 from fairhearing.tables.files import File, NoTableError, Notes
 from fairhearing.tables.formats.detection import reader_of
 from fairhearing.tables.formats.excel import ExcelReader
@@ -61,7 +61,7 @@ class ManyReader(Reader):
         self._encoding, self._sheet = encoding, sheet
         self._notes = Notes()
         self._layouts: dict[Columns, Columns] = {}
-        self._tallies: defaultdict[int, Tally] = defaultdict(Tally)
+        self._remarks: defaultdict[int, Remarks] = defaultdict(Remarks)
         self._refusal = ""
         self.name = named[0] if len(named) == 1 else f"{Path(named[0]).name} and the rest"
         self.path = as_path(named[0]) if len(named) == 1 and named != ["-"] else None
@@ -71,11 +71,12 @@ class ManyReader(Reader):
         self._join()
 
     def _choose(self, entries: Sequence[Entry]) -> list[_Member]:
-        found = [m for entry in entries if not entry.is_media and (m := self._look_at(entry))]
+        likely = (entry for entry in entries if not entry.is_media and not entry.is_script)
+        found = [member for entry in likely if (member := self._look_at(entry))]
         if not found:
             raise InputError(f"{self.name} holds no file of comments.{self._refusal}")
         best = min(member.rank for member in found)
-        self.tally = self._tallies[best]
+        self.remarks = self._remarks[best]
         chosen = [member for member in found if member.rank == best]
         read = {member.entry.label for member in chosen}
         if passed := [e.label for e in entries if e.label not in read and not e.is_media]:
@@ -97,7 +98,7 @@ class ManyReader(Reader):
         texts = [name for name in text_candidates(names) if not _is_count(reader, name)]
         is_prose = isinstance(reader, LineReader) and reader.is_prose and not entry.is_named
         rank = _PROSE if is_prose else _COMMENTS if texts else _OTHER_TABLE
-        self._tallies[rank].add(reader.tally)
+        self._remarks[rank].add(reader.remarks)
         is_pipe = file.path is None and entry.archive is None
         is_large = file.estimated_size > _WORTH_KEEPING and not isinstance(reader, ExcelReader)
         return _Member(
