@@ -12,6 +12,7 @@ from fastapi import FastAPI
 from transformers import logging, pipeline
 
 logging.set_verbosity_error()
+logging.disable_progress_bar()
 classify = pipeline("text-classification", "FacebookAI/roberta-base", device="cpu")
 app = FastAPI()
 

@@ -69,6 +69,11 @@ def test_another_folder_and_a_newer_format_are_refused(tmp_path):
     with pytest.raises(InputError, match="did not make"):
         LogWriter(tmp_path, 30, [OLD])
 
+    (tmp_path / "log.json").write_text('[{"text": "A chat log of my own"}]')
+    assert not is_log(tmp_path)
+    with pytest.raises(InputError, match="not made by"):
+        LogWriter(tmp_path, 30, [OLD])
+
     (tmp_path / "log.json").write_text('{"format": 2}')
     with pytest.raises(InputError, match="Upgrade"):
         open_log(tmp_path)

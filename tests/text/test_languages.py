@@ -14,6 +14,7 @@ from fairhearing.text.languages import Guess, guess_language, languages_of
         ("Die Kinder spielen im Garten", "de"),
         ("Voy a encontrarte y lo vas a pagar muy caro", "es"),
         ("Ты идиот", "ru"),
+        ("aaj mausam bahut accha hai, chalo chai peete hain", "hi"),
         ("你这个白痴", "zh"),
         ("@someone THIS IS THE WORST THING I HAVE READ https://example.org/die-kinder", "en"),
     ],

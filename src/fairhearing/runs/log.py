@@ -23,7 +23,7 @@ from fairhearing.moderators import Moderator, Spec, Traits
 from fairhearing.moderators.local.column import ColumnModerator
 from fairhearing.runs.manifest import StoredModerator
 from fairhearing.storage import PathLike, as_path, check_format, claim_folder, write_text
-from fairhearing.tables import Table
+from fairhearing.tables import Reader, Table
 
 FORMAT = 1
 MARKER = "log.json"
@@ -59,7 +59,7 @@ class LogWriter:
 
     def __init__(self, folder: PathLike, days: int, moderators: Sequence[StoredModerator]) -> None:
         self.folder, self._days = claim_folder(folder, MARKER), days
-        if is_log(self.folder):
+        if (self.folder / MARKER).exists():
             _check_marker(self.folder)
         else:
             write_text(self.folder / MARKER, json.dumps({"format": FORMAT}) + "\n")
@@ -106,7 +106,7 @@ class Log:
 
 def is_log(source: object) -> bool:
     """Whether an input is a folder that a server logged to."""
-    return isinstance(source, str | os.PathLike) and (as_path(source) / MARKER).is_file()
+    return isinstance(source, str | os.PathLike) and _marker(as_path(source)).keys() == {"format"}
 
 
 def open_log(source: PathLike) -> Log:
@@ -122,7 +122,6 @@ def open_log(source: PathLike) -> Log:
         reader,
         name=os.fspath(source),
         path=folder,
-        estimated_rows=reader.rows,
         fingerprint=reader.fingerprint,
     )
     recorded = [_recorded(each, sorted(reader.revisions[each.name])) for each in reader.served]
@@ -141,7 +140,13 @@ def _recorded(served: StoredModerator, revisions: list[str]) -> Moderator:
     options = {"name": served.name, "threshold": repr(float(served.threshold))}
     moderator: Any = ColumnModerator(Spec("column", f"score.{served.name}", options))
     moderator.identity = {**moderator.identity, "revisions": revisions}
-    moderator.traits = replace(served.traits, remote=False, reads_text=False, reads_parent=False)
+    moderator.traits = replace(
+        served.traits,
+        description=f"{served.traits.description} Its scores are those that the server logged.",
+        remote=False,
+        reads_text=False,
+        reads_parent=False,
+    )
     return cast(Moderator, moderator)
 
 
@@ -151,7 +156,7 @@ def _served(record: Mapping[str, Any]) -> StoredModerator:
     return StoredModerator(record["name"], record["threshold"], record["identity"], traits)
 
 
-class _LogReader:
+class _LogReader(Reader):
     """Reads each file only as far as it went at first, so every pass gives the same rows."""
 
     def __init__(self, folder: Path) -> None:
@@ -176,7 +181,6 @@ class _LogReader:
             **{f"revision.{name}": pl.String for name in served},
         }
         self.header = list(self._schema)
-        self.extra_headers: list[dict[str, str]] = []
 
     def frames(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         """The rows, oldest first."""
@@ -224,6 +228,13 @@ def _parsed(line: bytes) -> dict[str, Any] | None:
     return record if isinstance(record, dict) else None
 
 
+def _marker(folder: Path) -> dict[str, Any]:
+    """Somebody's own `log.json` may be huge, so only its start is read."""
+    if not (folder / MARKER).is_file():
+        return {}
+    with (folder / MARKER).open("rb") as file:
+        return _parsed(file.read(100)) or {}
+
+
 def _check_marker(folder: Path) -> None:
-    marker = _parsed((folder / MARKER).read_bytes()) or {}
-    check_format(marker.get("format"), FORMAT, f"The log {folder}")
+    check_format(_marker(folder).get("format"), FORMAT, f"The log {folder}")

@@ -41,6 +41,16 @@ _NO_LANGUAGE = "zxx"
 _ODDS_OF_ENGLISH, _ODDS_OF_RARE, _ODDS_OF_HINT = 2.0, 0.2, 3.0
 # At these odds against English, about 1 in 300 English comments is taken for something else.
 _SURE_ODDS, _FEWEST_LETTERS = 8.0, 12
+# The identifier does not know Hindi in Latin letters. Few other languages have two of these.
+_HINGLISH = frozenset(
+    re.findall(
+        r"\w+",
+        "aaj aap abhi accha acha apna apne apni aur bahut bhai bhi chahiye gaya gaye hai hain hoga "
+        "hota hoon kaise kar karna karo karte koi kuch kya kyu kyun liye mein mujhe nahi nahin nhi "
+        "raha rahe rahi saale sirf tera tere teri tha toh tujhe tumhe wala wale woh yaar yeh",
+    )
+)
+_ODDS_OF_HINGLISH_WORD = 2.0
 _CHARACTERS_READ = 600
 _NOT_WORDS = re.compile(r"https?://\S+|@\w+|</?\w+>|&#?\w+;|\bURL\b")
 _STRETCHED = re.compile(r"(..?)\1{2,}")
@@ -58,24 +68,20 @@ def guess_language(text: str, hint: str | None = None) -> Guess:
     """The likeliest language. A `hint`, such as a forum's locale, only settles a close call."""
     hinted = primary(hint) if hint else None
     words = _words(text)
-    letters = sum(map(str.isalpha, words))
-    if letters < 2:
+    if not (odds := _odds(words)):
         return Guess(hinted or ENGLISH, sure=False)
-    odds: dict[str, float] = {}
-    for code, chance in _identifier().rank(words):
-        language = _VARIETIES.get(code, code)
-        prior = _ODDS_OF_ENGLISH if code == ENGLISH else 1 if code in NAMES else _ODDS_OF_RARE
-        odds[language] = odds.get(language, 0) + chance * prior
-    del odds[_NO_LANGUAGE]
-    english = odds.pop(ENGLISH)
-    rival = max(odds.values())
-    if not _mostly_another_script(words, letters):
-        odds[ENGLISH] = english
+    english = odds.get(ENGLISH, 0)
+    rival = max(chance for code, chance in odds.items() if code != ENGLISH)
     best = max(odds, key=lambda each: odds[each] * (_ODDS_OF_HINT if each == hinted else 1))
     if best == ENGLISH:
         return Guess(best, sure=english > _ODDS_OF_ENGLISH * rival)
-    telling = letters >= _FEWEST_LETTERS and rival > _SURE_ODDS * english
+    telling = sum(map(str.isalpha, words)) >= _FEWEST_LETTERS and rival > _SURE_ODDS * english
     return Guess(best, sure=telling or ENGLISH not in odds)
+
+
+def language_odds(text: str) -> dict[str, float]:
+    """How likely each language is beside the others. It is empty for a text without words."""
+    return _odds(_words(text))
 
 
 def languages_of(texts: Iterable[str | None]) -> list[str | None]:
@@ -106,6 +112,23 @@ def _words(text: str) -> str:
     plain = _STRETCHED.sub(r"\1", plain)
     kept = (c if c == "'" or unicodedata.category(c)[0] in "LM" else " " for c in plain)
     return " ".join(dict.fromkeys("".join(kept).split()))
+
+
+def _odds(words: str) -> dict[str, float]:
+    letters = sum(map(str.isalpha, words))
+    if letters < 2:
+        return {}
+    odds: dict[str, float] = {}
+    for code, chance in _identifier().rank(words):
+        language = _VARIETIES.get(code, code)
+        prior = _ODDS_OF_ENGLISH if code == ENGLISH else 1 if code in NAMES else _ODDS_OF_RARE
+        odds[language] = odds.get(language, 0) + chance * prior
+    del odds[_NO_LANGUAGE]
+    if _mostly_another_script(words, letters):
+        del odds[ENGLISH]
+    if (hinglish := len(_HINGLISH.intersection(words.split()))) > 1:
+        odds["hi"] += _ODDS_OF_HINGLISH_WORD**hinglish
+    return odds
 
 
 def _mostly_another_script(words: str, letters: int) -> bool:

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import httpx
@@ -13,7 +14,7 @@ RUDE, KIND = "You are a stupid idiot.", "Thanks, that helped a lot."
 FINNISH = "Kaupungin ehdotus ei ole kovin hyvä, koska asukkailta ei ole kysytty mitään."
 SETTINGS = """
 format = 1
-moderators = ["toxicity", "words:{folder}/words.txt,name=candidate"]
+moderators = ["toxicity,spare=recalls:small", "words:{folder}/words.txt,name=candidate"]
 drop_unknown_attributes = true
 log = "log"
 
@@ -27,6 +28,7 @@ url = "{discourse}"
 [mastodon]
 url = "{mastodon}"
 flag_unscored = true
+flag_quoted_abuse = true
 """
 
 each_forum = pytest.mark.parametrize("name", ["discourse", "mastodon"])
@@ -140,6 +142,17 @@ def test_an_unread_language_is_counted_and_flagged_if_asked(site, drained, metri
     assert "could not score" in mastodon.notes(31)[0]
 
 
+def test_a_passed_post_that_quotes_abuse_is_flagged_if_asked(site, drained):
+    story = 'My boss called me "a stupid idiot" in front of everyone, and I cried all the way home.'
+    for forum in site.forums.values():
+        forum.announce(site.address, 35, story)
+    drained(site)
+    discourse, mastodon = site.forums.values()
+
+    assert discourse.notes(35) == []
+    assert "quotes or recounts abuse" in mastodon.notes(35)[0]
+
+
 @each_forum
 def test_a_deleted_post_holds_no_other_flag_up(site, drained, metric, name):
     forum = site.forums[name]
@@ -162,7 +175,9 @@ def test_the_operator_can_have_a_bots_unknown_attributes_dropped(site):
     assert ask("SPAM").status_code == 400
 
 
-def test_the_log_has_the_shadows_scores_and_honours_do_not_store(site, eventually, cli, tmp_path):
+def test_the_log_has_the_shadows_scores_and_honours_do_not_store(
+    site, eventually, metric, cli, tmp_path
+):
     for text, fields in [("Thanks, in confidence.", {"doNotStore": True}), ("Thanks, all.", {})]:
         body = {"comment": {"text": text}, "requestedAttributes": {"TOXICITY": {}}, **fields}
         body["context"] = {"entries": [{"text": "Here is the link."}]}
@@ -176,6 +191,12 @@ def test_the_log_has_the_shadows_scores_and_honours_do_not_store(site, eventuall
     assert (row["parent_text"], row["moderator"]) == ("Here is the link.", "toxicity")
     assert (row["flagged"], row["score.candidate"]) == (False, 1)
     assert row["revision.toxicity"]
+    for role, name in (("live", "toxicity"), ("shadow", "candidate")):
+        total = partial(metric, site.address, "comments_total", role=role)
+        assert total() == total(moderator=name) > 0
+
+    audit = cli("audit", folder, "--no-recalls", "--out", tmp_path / "run", "--json").json
+    assert {each["name"] for each in audit["moderators"]} == {"toxicity", "candidate"}
 
 
 def test_check_passes_a_sound_site_and_names_each_fault(site, cli, monkeypatch, mock_forums):
@@ -186,9 +207,6 @@ def test_check_passes_a_sound_site_and_names_each_fault(site, cli, monkeypatch, 
         assert outcome.code == (not outcome.json["ok"])
         return {each["name"]: each["detail"] for each in outcome.json["checks"] if not each["ok"]}
 
-    for forum in site.forums.values():
-        for post in (51, 52, 53):
-            forum.announce(site.address, post, KIND)
     # The filter's fault is a matter of speed, which a busy machine may lack.
     assert faults().keys() <= {"Coral's toxic comment filter"}
     wrong = faults(
@@ -202,6 +220,10 @@ def test_check_passes_a_sound_site_and_names_each_fault(site, cli, monkeypatch, 
     assert "FAIRHEARING_DISCOURSE_KEY" in wrong["Discourse's API"]
     assert "FAIRHEARING_MASTODON_SECRET" in wrong["Mastodon's webhook"]
     assert "without a path" in faults(f"{site.address}/v1alpha1")["Server"]
+
+    for post in range(51, 56):
+        site.forums["discourse"].announce(site.address, post, KIND, secret="the forum's own")
+    assert "FAIRHEARING_DISCOURSE_SECRET" in faults()["Discourse's traffic"]
 
     monkeypatch.setattr("fairhearing.web.moderation.checking.CORAL", SimpleNamespace(patience=1e-6))
     assert "pass unchecked" in faults()["Coral's toxic comment filter"]

@@ -75,6 +75,20 @@ def test_a_declared_language_settles_a_doubt_and_never_refuses_alone(client):
     assert analyze(client, "😀", languages=["es"]) == (0.1, "en")
 
 
+def test_doubt_and_a_mix_go_to_the_moderator_that_reads_both(client):
+    assert analyze(client, "ok") == (0.3, "en")
+    assert analyze(client, f"{ENGLISH * 30} {GERMAN}") == (0.3, "en", "de")
+    assert analyze(client, f"{ENGLISH * 30} {SPANISH}") == (0.1, "en", "es")
+
+
+def test_doubt_takes_no_english_comment_off_a_calibrated_scale():
+    same = {"TOXICITY": Calibration([0, 1], [0, 1], {"name": "english"})}
+    lineup = calibrated_lineup(MODERATORS, "acts:small", same)
+    deciding = [lineup.behind("TOXICITY", lineup.languages_of(text)) for text in ("ok", GERMAN)]
+
+    assert [each.name for each in deciding] == ["english", "german"]
+
+
 def test_a_hearing_says_who_decided_and_who_cannot_read(client):
     hearing = client.post("/v1/hearing", json={"text": GERMAN}).json()
 

@@ -63,7 +63,7 @@ def test_spans_count_utf16_units(client):
     assert [(span["begin"], span["end"]) for span in spans] == [(0, 6), (7, 10)]
 
 
-@pytest.mark.parametrize("text", ["😀😀", "ok", "jajaja " * 40, "bueno", " ", "lol " * 5_120])
+@pytest.mark.parametrize("text", ["😀😀", "ok", "jajaja " * 40, "bueno", " ", "😀" * 5_120])
 def test_short_and_odd_comments_get_a_score(client, text):
     assert 0 <= summary(analysis(client, text).execute()) <= 1
 

@@ -18,13 +18,15 @@ from fairhearing.moderators import traits_of
 from fairhearing.moderators.loading import Specs
 from fairhearing.moderators.settings import ServerSettings, read_settings
 from fairhearing.report.render.html import render
-from fairhearing.report.wording import listing
+from fairhearing.report.wording import count, listing
 from fairhearing.storage import as_path
 from fairhearing.text.languages import language_name
 from fairhearing.web.common import LOOPBACK, new_app, page_environment, run_server
 from fairhearing.web.moderation import keys
 from fairhearing.web.moderation.desk import Desk, open_desk
 from fairhearing.web.moderation.forums.connections import Connections
+from fairhearing.web.moderation.languages import CommentLanguages
+from fairhearing.web.moderation.lineup import TOXICITY
 from fairhearing.web.moderation.metrics import Measured
 from fairhearing.web.moderation.protocols import google, hearing, openai
 from fairhearing.web.moderation.protocols.reference import reference_document
@@ -130,16 +132,22 @@ def moderation_app(
     page = (
         page_environment(_PACKAGE)
         .get_template("page.html")
-        .render(needs_key=bool(desk.keys), longest=MAX_TEXT, languages=_languages(desk))
+        .render(
+            needs_key=bool(desk.keys),
+            longest=MAX_TEXT,
+            languages=_who_reads_what(desk),
+            moderators={m.name: traits_of(m).description for m in desk.lineup.moderators},
+        )
     )
 
     @app.get("/health")
-    async def health() -> dict[str, str | bool | list[str]]:
+    async def health() -> dict[str, str | bool | list[str] | None]:
         """Answers once the models are loaded. It needs no key."""
         return {
             "status": "ok",
             "version": __version__,
             "attributes": list(desk.lineup.candidates),
+            "languages": list(desk.lineup.languages) or None,
             "dry_run": desk.settings.dry_run,
         }
 
@@ -178,11 +186,13 @@ def moderation_app(
 def _announcement(desk: Desk, forums: Connections, address: str) -> str:
     settings, (live, *further) = desk.settings, desk.lineup.moderators
     lines = [f"Serving on {address} with {live.name} behind TOXICITY"]
-    if languages := _languages(desk):
-        lines.append(f"It reads {languages}, and refuses comments in other languages.")
+    lines += _who_reads_what(desk)
     if settings.log:
-        shadows = f", also scored by {listing([each.name for each in further])}" if further else ""
-        lines.append(f"Comments are kept in {settings.log} for {settings.log_days} days{shadows}.")
+        scorers = listing([each.name for each in (live, *further)])
+        lines.append(
+            f"Comments are kept in {settings.log} for {count(settings.log_days, 'day')}, with the "
+            f"scores of {scorers}."
+        )
     root = (desk.public_url or address).rstrip("/")
     lines += [f"{name.title()} calls {root}{path}" for name, path in forums.paths.items()]
     if settings.dry_run:
@@ -190,12 +200,16 @@ def _announcement(desk: Desk, forums: Connections, address: str) -> str:
     return "\n".join(lines)
 
 
-def _languages(desk: Desk) -> str | None:
-    """The languages that get a score, in words; None if all do."""
-    listed = [traits_of(each).languages for each in desk.lineup.moderators]
-    if listed[0] is None:
-        return None
-    return listing(sorted({language_name(code) for codes in listed for code in codes or ()}))
+def _who_reads_what(desk: Desk) -> list[str]:
+    """A sentence for each moderator that decides in some languages only."""
+    lineup, lines = desk.lineup, []
+    behind = {code: lineup.behind(TOXICITY, CommentLanguages((code,))) for code in lineup.languages}
+    for moderator in lineup.moderators:
+        if own := sorted(language_name(code) for code in behind if behind[code] is moderator):
+            uncalibrated = desk.settings.calibration and not desk.scales.covers(moderator)
+            scale = ", without the calibration" if uncalibrated else ""
+            lines.append(f"{moderator.name} scores {listing(own)}{scale}.")
+    return [*lines, "Comments in any other language are refused."] if lines else []
 
 
 def _is_loopback(host: str) -> bool:

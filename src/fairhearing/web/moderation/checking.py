@@ -18,7 +18,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from fairhearing.errors import InputError, option
 from fairhearing.moderators.settings import CoralSettings, ServerSettings, read_settings
-from fairhearing.report.document import Bullets, Document, Section
+from fairhearing.report.document import Bullets, Document, Section, Text
 from fairhearing.report.wording import count
 from fairhearing.results import Result
 from fairhearing.web.moderation import keys
@@ -32,7 +32,17 @@ _SENTENCE = "Thank you for the article, which I read with great interest this mo
 # Few comments are longer than this, so a server that is too slow for it fails real ones.
 _LONG_COMMENT = (_SENTENCE * 50)[:3_000]
 _SECONDS_FOR_A_CALL = 20
-_LONGEST_OUTBOX = 20
+_LONGEST_OUTBOX, _SHARE_REFUSED = 20, 0.2
+_TOO_SLOW = "for lack of time. Add cores, raise the timeout, or serve a faster moderator."
+_CAUSES = {
+    "signature": "for a wrong signature. The forum's secret must be the server's {secret}.",
+    "key": "for a wrong key. Give the forum one of the server's keys.",
+    "language": "for their language. Also serve toxicity,model=multilingual, if that reads it.",
+    "unknown_attribute": "for an unknown attribute. Have the forum ask for TOXICITY.",
+    "moderator_failed": "since the moderator failed. The server's warnings say how.",
+    **dict.fromkeys(("timeout", "busy", "too_much_work", "caller_left"), _TOO_SLOW),
+}
+_FORUMS = (coral.NAME, *(kind.name for kind in WEBHOOK_FORUMS))
 
 
 @dataclass(frozen=True)
@@ -85,7 +95,7 @@ def checkup_document(checkup: Checkup) -> Document:
     return Document(
         f"{count(len(faults), 'fault')} at {checkup.url}" if faults else "Nothing is wrong",
         findings=faults,
-        sections=[Section("What works", [Bullets(working)])] if working else [],
+        sections=[Section("The rest", [Text("These work:"), Bullets(working)])] if working else [],
     )
 
 
@@ -94,7 +104,9 @@ def _checks(server: httpx.Client, settings: ServerSettings) -> Iterator[CheckedP
     if reached.ok:
         yield (admitted := _tried("Key", _key, server))
         yield _tried("Address", _address, server)
-    if reached.ok and admitted.ok and settings.coral:
+    forums = [name for name in _FORUMS if getattr(settings, name)]
+    # The filter speaks Perspective's protocol, so a Coral that uses only that needs no settings.
+    if reached.ok and admitted.ok and (settings.coral or not forums):
         yield _tried("Coral's toxic comment filter", _coral_filter, server)
     if reached.ok and settings.coral:
         yield _tried("Coral's moderation phase", _coral_phase, server, settings.coral)
@@ -104,9 +116,8 @@ def _checks(server: httpx.Client, settings: ServerSettings) -> Iterator[CheckedP
                 yield _tried(f"{kind.name.title()}'s webhook", _webhook, server, kind, own)
             yield _tried(f"{kind.name.title()}'s API", _api, kind, own)
     if reached.ok and admitted.ok:
-        for name in (coral.NAME, *(kind.name for kind in WEBHOOK_FORUMS)):
-            if getattr(settings, name):
-                yield _tried(f"{name.title()}'s traffic", _traffic, server, name)
+        for name in forums or [coral.NAME]:
+            yield _tried(f"{name.title()}'s traffic", _traffic, server, name)
 
 
 def _tried(name: str, attempt: Callable[..., str], *arguments: Any) -> CheckedPoint:
@@ -207,20 +218,20 @@ def _traffic(server: httpx.Client, forum: str) -> str:
         for family in text_string_to_metric_families(reply.text)
         for sample in family.samples
         if forum in (sample.labels.get("source"), sample.labels.get("forum"))
+        and sample.labels.get("role") != "shadow"
     ]
 
     def total(name: str, reason: str | None = None) -> int:
         named = (each for each in samples if each.name == f"fairhearing_{name}")
         return int(sum(s.value for s in named if reason in (None, s.labels.get("reason"))))
 
-    scored, unsigned = total("comments_total"), total("refusals_total", "signature")
-    if unsigned > scored:
-        raise _Fault(
-            f"{count(unsigned, 'request')} had a wrong signature, and fewer were scored. The "
-            f"forum's secret must be the server's {variable(forum, 'SECRET')}."
-        )
-    if (keyless := total("refusals_total", "key")) > scored:
-        raise _Fault(f"{count(keyless, 'request')} had a wrong key. Give the forum a server's key.")
+    scored = total("comments_total")
+    for reason, cause in _CAUSES.items():
+        if (refused := total("refusals_total", reason)) > _SHARE_REFUSED * max(scored, 10):
+            raise _Fault(
+                f"{scored:,} were scored, and {refused:,} were not, "
+                + cause.format(secret=variable(forum, "SECRET"))
+            )
     if (waiting := total("outbox_length")) > _LONGEST_OUTBOX:
         raise _Fault(f"{waiting:,} items wait in the outbox. The server's warnings say why.")
     return (

@@ -1,6 +1,7 @@
 """What every route of the moderation server is given."""
 
 import asyncio
+import logging
 from collections.abc import Coroutine, Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -8,14 +9,18 @@ from typing import Any, TypeVar
 
 from starlette.requests import Request
 
-from fairhearing.analysis.transfer.calibration import read_calibrations
+from fairhearing.analysis.transfer.calibration import Calibration, read_calibrations
+from fairhearing.errors import ModelError
+from fairhearing.models.toxicity import SIZES, toxicity_release
+from fairhearing.models.tuned import load_tuned
 from fairhearing.moderators import Batch, traits_of
 from fairhearing.moderators.loading import Specs, as_specs
 from fairhearing.moderators.settings import ServerSettings
 from fairhearing.runs.log import MARKER, LogEntry
 from fairhearing.storage import claim_folder
 from fairhearing.web.moderation.keys import Keys
-from fairhearing.web.moderation.lineup import TOXICITY, Lineup
+from fairhearing.web.moderation.languages import CommentLanguages
+from fairhearing.web.moderation.lineup import TOXICITY, Lineup, weights_of
 from fairhearing.web.moderation.metrics import Metrics
 from fairhearing.web.moderation.queue import Queue
 from fairhearing.web.moderation.recorder import Recorder
@@ -25,11 +30,11 @@ from fairhearing.workers import cores
 
 T = TypeVar("T")
 
-#: What is served when no moderator is named. Each comment goes to the first that reads it.
-DEFAULT_MODERATORS = ("toxicity",)
-
 # These threads only wait for the network.
 _THREADS_FOR_A_REMOTE = 32
+_MULTILINGUAL = "multilingual"
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -68,25 +73,27 @@ class Desk:
         """Refuse a request that lacks a key, before its body is read."""
         self.keys.check(request.query_params, request.headers)
 
-    def record(self, comment: Submission, language: str, scores: Mapping[str, float]) -> None:
+    def record(
+        self, comment: Submission, languages: CommentLanguages, scores: Mapping[str, float]
+    ) -> None:
         """Count the verdicts of the moderators that `scores` names, and log the comment."""
         flags = {
             each.name: scores[each.name] >= each.threshold
             for each in self.lineup.moderators
             if each.name in scores
         }
+        live = self.lineup.behind(TOXICITY, languages)
+        decided = live.name if live and live.name in flags else None
         for name, flagged in flags.items():
-            self.metrics.scored(comment.source, name, flagged)
+            self.metrics.scored(comment.source, name, flagged, live=name == decided)
         if self.recorder and comment.store:
-            live = self.lineup.behind(TOXICITY, language)
-            decided = live.name if live and live.name in flags else None
             self.recorder.record(
                 LogEntry(
                     source=comment.source,
                     id=comment.id,
                     text=comment.text,
                     parent_text=comment.parent,
-                    language=language,
+                    language=languages.main,
                     moderator=decided,
                     flagged=flags[decided] if decided else None,
                     scores=dict(scores),
@@ -113,7 +120,7 @@ def open_desk(
     """Load `moderators`, or else those of the settings, and start the threads."""
     calibrations = read_calibrations(settings.calibration) if settings.calibration else {}
     folder = claim_folder(settings.log, MARKER) if settings.log else None
-    specs = as_specs(moderators) or settings.moderators or DEFAULT_MODERATORS
+    specs = as_specs(moderators) or settings.moderators or _default_specs(calibrations)
     lineup = calibrated_lineup(specs, recall_model, calibrations)
     scales = Scales(lineup, calibrations)
     usual = _THREADS_FOR_A_REMOTE if traits_of(lineup.moderators[0]).remote else cores()
@@ -121,6 +128,20 @@ def open_desk(
     metrics = Metrics(queue)
     recorder = Recorder(folder, settings.log_days, lineup.moderators, metrics) if folder else None
     return Desk(settings, lineup, scales, queue, Keys(), metrics, recorder, public_url)
+
+
+def _default_specs(calibrations: Mapping[str, Calibration]) -> list[str]:
+    """The English model, then the multilingual one if this machine has it or can get it."""
+    if any(weights_of(c.identity).get("model") == _MULTILINGUAL for c in calibrations.values()):
+        return [f"toxicity,model={_MULTILINGUAL}"]
+    if _MULTILINGUAL not in SIZES:
+        return ["toxicity"]
+    try:
+        load_tuned(toxicity_release(_MULTILINGUAL))
+    except ModelError as error:
+        logger.warning("The multilingual model is missing, so only English is scored. %s", error)
+        return ["toxicity"]
+    return ["toxicity", f"toxicity,model={_MULTILINGUAL},name={_MULTILINGUAL}"]
 
 
 async def while_connected(request: Request, answering: Coroutine[Any, Any, T]) -> T:

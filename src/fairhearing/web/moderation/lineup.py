@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from os import PathLike
 from typing import Any
 
@@ -24,7 +25,8 @@ from fairhearing.moderators.revisions import pinned_options
 from fairhearing.moderators.spare import SparingModerator
 from fairhearing.speech import CLASSES, SpeechClassifier, load_classifier
 from fairhearing.speech.quoting import quotes_abuse
-from fairhearing.text.languages import ENGLISH, guess_language, primary
+from fairhearing.text.languages import ENGLISH
+from fairhearing.web.moderation.languages import CommentLanguages, find_languages
 from fairhearing.web.moderation.queue import work_of
 from fairhearing.web.moderation.refusal import Refusal
 
@@ -41,14 +43,15 @@ class Lineup:
     """The chosen moderators, and the built-in models behind the other attributes.
 
     Each call computes on the caller's thread alone, since the queue decides who gets a core.
-    The other attributes come from the weights of the first moderator, or those in `heads`.
+    `calibrated` has the options of the weights that each calibrated attribute needs. Any other
+    attribute comes from the weights of the moderators.
     """
 
     def __init__(
         self,
         specs: Sequence[str | Moderator],
         recall_model: str | PathLike[str],
-        heads: Mapping[str, Mapping[str, str]],
+        calibrated: Mapping[str, Mapping[str, str]],
     ) -> None:
         self.moderators = load_moderators(list(map(_without_retries, specs)), threads=1)
         for moderator in self.moderators:
@@ -62,45 +65,53 @@ class Lineup:
         #: For each attribute, the moderators that may answer for it, in order of preference.
         self.candidates: dict[str, Sequence[Moderator]] = {
             TOXICITY: self.moderators,
-            **{name: _heads(name, heads.get(name) or first, further) for name in HEADS},
+            **{name: _heads(name, calibrated.get(name) or first, further) for name in HEADS},
             **{
                 name: [_SpeechModerator(label, self.classifier)]
                 for name, label in _SPEECH_ATTRIBUTES.items()
             },
         }
+        listed = [traits_of(each).languages or () for each in self.moderators]
+        #: The languages that get a score; empty if the first moderator takes any.
+        self.languages = listed[0] and tuple(dict.fromkeys(chain(*listed)))
+        self._is_calibrated = bool(calibrated)
         self._warm_up()
 
-    def behind(self, attribute: str, language: str) -> Moderator | None:
-        """The moderator that answers for a comment in `language`, if any reads it.
+    def languages_of(self, text: str, declared: str | None = None) -> CommentLanguages:
+        """What a comment is written in."""
+        languages = find_languages(text, declared, self.languages)
+        # Callers rely on a calibrated scale, so a mere doubt takes no English comment off it.
+        if self._is_calibrated and languages.main == ENGLISH:
+            return replace(languages, doubted=())
+        return languages
 
-        A further one takes over only in a language that it names, so that a candidate which says
+    def behind(self, attribute: str, languages: CommentLanguages) -> Moderator | None:
+        """The first moderator that reads all that a comment may be in, or else the likeliest.
+
+        A further one takes over only in languages that it names, so that a candidate which says
         nothing of languages stays in the shadow.
         """
         first, *further = self.candidates[attribute]
-        if traits_of(first).reads(language):
-            return first
-        return next((m for m in further if language in (traits_of(m).languages or ())), None)
+        willing = [first, *(each for each in further if traits_of(each).languages)]
+        possible = (*languages.found, *languages.doubted)
+        for needed in (possible, *([code] for code in possible)):
+            for moderator in willing:
+                if all(map(traits_of(moderator).reads, needed)):
+                    return moderator
+        return None
 
-    def language_of(self, text: str, declared: str | None = None) -> str:
-        """A comment's language. Forums declare their locale, so that only settles a doubt."""
-        guess = guess_language(text, declared)
-        if guess.sure or self.behind(TOXICITY, guess.language):
-            return guess.language
-        # A guess alone must not cost a comment its score, nor a declaration alone.
-        if declared and guess_language(text).language == primary(declared):
-            return guess.language
-        return next(iter(traits_of(self.moderators[0]).languages or ()), ENGLISH)
-
-    def score(self, batch: Batch, attributes: Iterable[str], language: str) -> dict[str, Floats]:
-        """The scores of each attribute that can be had in `language`. A failure is refused."""
-        behind = {name: self.behind(name, language) for name in attributes}
+    def score(
+        self, batch: Batch, attributes: Iterable[str], languages: CommentLanguages
+    ) -> dict[str, Floats]:
+        """The scores of each attribute that can be had in `languages`. A failure is refused."""
+        behind = {name: self.behind(name, languages) for name in attributes}
         return {name: sure_scores(each, batch).values for name, each in behind.items() if each}
 
-    def quotes_abuse(self, text: str, language: str, live: Scores) -> bool:
+    def quotes_abuse(self, text: str, languages: CommentLanguages, live: Scores) -> bool:
         """Whether a comment quotes or recounts abuse, which an abuser can do to slip past."""
         if "quotes_abuse" in live.attributes:
             return bool(live.attributes["quotes_abuse"][0])
-        if language != ENGLISH:
+        if languages.main != ENGLISH:
             return False
         (speech,) = self.classifier.verdicts(self.classifier.probabilities([text]))
         return bool(quotes_abuse([text], [speech == "recall"], threads=1)[0])
@@ -118,7 +129,7 @@ class Lineup:
         """Load every model now, so that no request waits for a download or meets a bad file."""
         every = [moderator for each in self.candidates.values() for moderator in each]
         score_batch([each for each in every if not traits_of(each).remote], Batch.of(["Hello."]))
-        guess_language(_SAMPLE)
+        self.languages_of(_SAMPLE)
         quotes_abuse([_SAMPLE], [True], threads=1)
         for moderator in every:
             if isinstance(moderator, SparingModerator):

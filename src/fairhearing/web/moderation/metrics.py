@@ -22,8 +22,8 @@ class Metrics:
             return prometheus.Counter(f"fairhearing_{name}", meaning, labels, registry=registry)
 
         self.requests = counter("requests", "Requests answered.", "route", "status")
-        self.comments = counter("comments", "Comments scored.", "source", "moderator")
-        self.flags = counter("flags", "Comments flagged.", "source", "moderator")
+        self.comments = counter("comments", "Comments scored.", "source", "moderator", "role")
+        self.flags = counter("flags", "Comments flagged.", "source", "moderator", "role")
         self.refusals = counter("refusals", "What got no score.", "source", "reason")
         self.deliveries = counter("deliveries", "Tries to send a flag.", "forum", "outcome")
         self.outbox = prometheus.Gauge(
@@ -39,10 +39,11 @@ class Metrics:
             "fairhearing_queue_length", "Jobs waiting or running.", registry=registry
         ).set_function(lambda: queue.length)
 
-    def scored(self, source: str, moderator: str, flagged: bool) -> None:
-        """Count a verdict. Flags over comments is the flag rate."""
-        self.comments.labels(source, moderator).inc()
-        self.flags.labels(source, moderator).inc(flagged)
+    def scored(self, source: str, moderator: str, flagged: bool, *, live: bool) -> None:
+        """Count a verdict, which decided if it is `live`. Flags over comments is the flag rate."""
+        labels = (source, moderator, "live" if live else "shadow")
+        self.comments.labels(*labels).inc()
+        self.flags.labels(*labels).inc(flagged)
 
     def refused(self, source: str, refusal: Refusal) -> None:
         """Count something that got no score."""

@@ -82,7 +82,8 @@ class Recorder:
             with self._surviving(f"Scoring with {moderator.name} in the shadow"):
                 if not math.isnan(score := float(score_batch([moderator], batch)[0].values[0])):
                     scores[moderator.name] = score
-                    self._metrics.scored(entry.source, moderator.name, score >= moderator.threshold)
+                    flagged = score >= moderator.threshold
+                    self._metrics.scored(entry.source, moderator.name, flagged, live=False)
         return replace(entry, scores=scores)
 
     def _write(self, entry: LogEntry) -> None:

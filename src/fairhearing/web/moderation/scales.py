@@ -31,11 +31,14 @@ def calibrated_lineup(
 ) -> Lineup:
     """The moderators, each built-in one with the weights that its calibration was made with."""
     identities = {_attribute(name): each.identity for name, each in calibrations.items()}
-    first, *further = specs
-    if TOXICITY in identities and isinstance(first, str):
-        first = _pinned(first, pinned_options(identities[TOXICITY]))
-    heads = {attribute: weights_of(identity) for attribute, identity in identities.items()}
-    return Lineup([first, *further], recall_model, heads)
+    pins, served = pinned_options(identities.get(TOXICITY, {})), list(specs)
+    # The weights go to the SPEC that names their model, if one does, and else to the first.
+    models = [parse_spec(s).options.get("model", "") if isinstance(s, str) else "" for s in specs]
+    place = models.index(pins["model"]) if pins.get("model") in models else 0
+    if pins and isinstance(spec := specs[place], str):
+        served[place] = _pinned(spec, pins)
+    weights = {attribute: weights_of(identity) for attribute, identity in identities.items()}
+    return Lineup(served, recall_model, weights)
 
 
 class Scales:
@@ -67,6 +70,10 @@ class Scales:
         """The threshold that was carried over for a category, on the moderator's own scale."""
         calibration = self._of(category, moderator)
         return calibration.threshold if calibration else None
+
+    def covers(self, moderator: Moderator) -> bool:
+        """Whether any calibration was made for a moderator."""
+        return any(fitted_for is moderator for fitted_for, _ in self._fitted.values())
 
     def _of(self, name: str, moderator: Moderator) -> Calibration | None:
         fitted_for, calibration = self._fitted.get(name.upper(), (None, None))

@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import asdict
+from functools import partial
 
 import httpx
 from starlette.requests import Request
@@ -13,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from fairhearing.web.moderation.desk import Desk, Submission
-from fairhearing.web.moderation.forums.notes import FlagNote, note_on, unscored_note
+from fairhearing.web.moderation.forums.notes import FlagNote, full_note, plain_note, unscored_note
 from fairhearing.web.moderation.forums.outbox import ItemKind, Outbox, Waiting
 from fairhearing.web.moderation.forums.shared import path_of, refused, report_unscored, rule_on
 from fairhearing.web.moderation.forums.webhook import UNAVAILABLE, Flag, Post, WebhookForum
@@ -22,6 +23,8 @@ from fairhearing.web.moderation.refusal import Refusal
 
 _LONGEST_PAUSE, _LONGEST_POSTPONEMENT = 30, 600
 _SECONDS_TO_STOP = 5
+# Nobody waits for a webhook's score, so it may take far longer than a caller's.
+_SECONDS_FOR_A_JOB = 300
 # A moderator that fails gets an hour to recover. A forum gets a week to accept a flag that it
 # refuses, and all the time that it needs if it is down or refuses the key.
 _SECONDS_TO_SCORE, _SECONDS_TO_ACCEPT = 3_600, 7 * 86_400
@@ -102,12 +105,8 @@ class Courier:
         comment = Submission(
             self._forum.name, post.text, declared=post.language, id=post.id, store=not post.private
         )
-
-        def judge() -> FlagNote | None:
-            return note_on(desk.lineup, comment, rule_on(desk, self._forum.settings, comment))
-
         try:
-            note = await desk.queue.run(judge, work_of([post.text]))
+            note = await self._note_on(comment)
         except Refusal as refusal:
             if refusal.status != 400 and time.time() < item.added + _SECONDS_TO_SCORE:
                 if not item.tries:
@@ -119,8 +118,22 @@ class Courier:
             logger.info("Dry run: post %s from %s would be flagged.", post.id, self._title)
         elif note:
             # An edit that keeps the sentence adds no flag, nor does scoring again after a crash.
-            await self._add("flag", (post.id, note.quote), Flag(post.id, post.within, *note))
+            await self._add(
+                "flag", (post.id, note.quote or post.text), Flag(post.id, post.within, *note)
+            )
         return True
+
+    async def _note_on(self, comment: Submission) -> FlagNote | None:
+        desk = self._desk
+        work = work_of([comment.text])
+        scoring = partial(rule_on, desk, self._forum.settings, comment)
+        ruling = await desk.queue.run(scoring, work, timeout=_SECONDS_FOR_A_JOB)
+        if ruling.flagged:
+            # Failing to find the sentence must not cost the post its flag.
+            with contextlib.suppress(Refusal):
+                noting = partial(full_note, desk.lineup, comment, ruling)
+                return await desk.queue.run(noting, work, timeout=_SECONDS_FOR_A_JOB)
+        return plain_note(ruling)
 
     async def _deliver(self, item: Waiting) -> bool:
         flag = Flag(**item.content)

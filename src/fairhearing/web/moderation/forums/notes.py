@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from fairhearing.report.wording import listing
 from fairhearing.web.moderation.desk import Submission
 from fairhearing.web.moderation.forums.shared import Ruling
 from fairhearing.web.moderation.lineup import HEADS, Lineup
@@ -22,26 +23,26 @@ class FlagNote(NamedTuple):
     quote: str
 
 
-def note_on(lineup: Lineup, comment: Submission, ruling: Ruling) -> FlagNote | None:
-    """Which sentence fired and why; None for a comment that is not flagged."""
-    if ruling.quotes_abuse:
-        return FlagNote(_QUOTES_ABUSE, "")
-    if not ruling.flagged:
-        return None
+def plain_note(ruling: Ruling) -> FlagNote | None:
+    """A note that needs no more scoring; None for a comment that is not to be flagged."""
+    if ruling.flagged:
+        return FlagNote(_verdict(ruling), "")
+    return FlagNote(_QUOTES_ABUSE, "") if ruling.quotes_abuse else None
+
+
+def full_note(lineup: Lineup, comment: Submission, ruling: Ruling) -> FlagNote:
+    """Which sentence of a flagged comment fired, and why. This is a job for the queue."""
     moderator = ruling.moderator
     fired = sentence_that_fired(moderator, comment, ruling.score)
     sentence = fired.text if fired else comment.text
-    scores = lineup.score(comment.batch([sentence]), HEADS, ruling.language)
+    scores = lineup.score(comment.batch([sentence]), HEADS, ruling.languages)
     signs = [
         f"{name.lower().replace('_', ' ')} ({score:.2f})"
         for name, (score,) in sorted(scores.items(), key=lambda each: -each[1][0])
-        if (head := lineup.behind(name, ruling.language)) and score >= head.threshold
+        if (head := lineup.behind(name, ruling.languages)) and score >= head.threshold
     ]
-    why = (
-        f"Flagged automatically by fairhearing, for a person to decide. {moderator.name} scores "
-        f"this post {ruling.score:.2f}, and flags from {moderator.threshold:.2f}. "
-        f"This sentence scores highest{', with signs of ' + ', '.join(signs) if signs else ''}:"
-    )
+    reading = f", with signs of {listing(signs)}" if signs else ""
+    why = f"{_verdict(ruling)} This sentence scores highest{reading}:"
     quote = " ".join(sentence.split())
     return FlagNote(why, quote if len(quote) <= _LONGEST_QUOTE else f"{quote[:_LONGEST_QUOTE]}…")
 
@@ -49,3 +50,10 @@ def note_on(lineup: Lineup, comment: Submission, ruling: Ruling) -> FlagNote | N
 def unscored_note(refusal: Refusal) -> FlagNote:
     """For a post that got no score."""
     return FlagNote(f"fairhearing could not score this post, so please read it. {refusal}", "")
+
+
+def _verdict(ruling: Ruling) -> str:
+    return (
+        f"Flagged by fairhearing, for a person to decide: {ruling.moderator.name} scores this post "
+        f"{ruling.score:.2f}, and flags from {ruling.moderator.threshold:.2f}."
+    )

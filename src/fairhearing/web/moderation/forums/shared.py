@@ -5,6 +5,7 @@ import hmac
 import logging
 import os
 from dataclasses import dataclass
+from functools import cache
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -13,6 +14,7 @@ from fairhearing.errors import InputError
 from fairhearing.moderators import Moderator
 from fairhearing.moderators.settings import ForumSettings
 from fairhearing.web.moderation.desk import Desk, Submission
+from fairhearing.web.moderation.languages import CommentLanguages
 from fairhearing.web.moderation.lineup import TOXICITY, sure_scores
 from fairhearing.web.moderation.refusal import Refusal, unread
 
@@ -66,7 +68,7 @@ class Ruling:
     """The live moderator's verdict on a forum's comment."""
 
     moderator: Moderator
-    language: str
+    languages: CommentLanguages
     score: float
     flagged: bool
     #: Not flagged, but the forum wants to see comments that quote abuse, and this one does.
@@ -75,27 +77,41 @@ class Ruling:
 
 def rule_on(desk: Desk, settings: ForumSettings, comment: Submission) -> Ruling:
     """Score a comment, count it and log it. This is a job for the queue."""
-    language = desk.lineup.language_of(comment.text, comment.declared)
-    if (moderator := desk.lineup.behind(TOXICITY, language)) is None:
-        desk.record(comment, language, {})
-        raise unread(language)
+    languages = desk.lineup.languages_of(comment.text, comment.declared)
+    if (moderator := desk.lineup.behind(TOXICITY, languages)) is None:
+        desk.record(comment, languages, {})
+        raise unread(languages.main)
     scores = sure_scores(moderator, comment.batch())
     score = float(scores.values[0])
     flagged = score >= moderator.threshold
     wanted = settings.flag_quoted_abuse and not flagged
-    quotes_abuse = wanted and desk.lineup.quotes_abuse(comment.text, language, scores)
-    desk.record(comment, language, {moderator.name: score})
-    return Ruling(moderator, language, score, flagged, quotes_abuse)
+    quotes_abuse = wanted and desk.lineup.quotes_abuse(comment.text, languages, scores)
+    desk.record(comment, languages, {moderator.name: score})
+    return Ruling(moderator, languages, score, flagged, quotes_abuse)
 
 
 def report_unscored(desk: Desk, comment: Submission, refusal: Refusal) -> None:
     """Count and warn of a comment that got no score, since its forum would never notice."""
     desk.metrics.refused(comment.source, refusal)
-    which = f"post {comment.id}" if comment.id else "comment"
-    logger.warning("The %s from %s has no score. %s", which, comment.source.title(), refusal)
+    which = f"The post {comment.id}" if comment.id else "A comment"
+    logger.warning("%s from %s has no score. %s", which, comment.source.title(), refusal)
 
 
 def refused(desk: Desk, forum: str, refusal: Refusal) -> Response:
     """The reply to a request that is not the forum's, or cannot be read."""
     desk.metrics.refused(forum, refusal)
+    if refusal.status != 401:
+        logger.warning("A request from %s cannot be read. %s", forum.title(), refusal)
+    else:
+        _warn_of_signatures(forum)
     return JSONResponse({"detail": refusal.message}, refusal.status)
+
+
+@cache  # Once only, since anybody can send these.
+def _warn_of_signatures(forum: str) -> None:
+    logger.warning(
+        "A request to %s has a wrong signature. If %s sent it, its secret is not %s.",
+        path_of(forum),
+        forum.title(),
+        variable(forum, "SECRET"),
+    )

@@ -12,7 +12,7 @@ from fairhearing.guard.words import MAX_TEXT
 from fairhearing.moderators import Moderator, Scores, score_batch, traits_of
 from fairhearing.results import plain
 from fairhearing.speech import CLASSES
-from fairhearing.text.languages import language_name
+from fairhearing.text.languages import ENGLISH, language_name
 from fairhearing.web.moderation.desk import Desk, Submission, while_connected
 from fairhearing.web.moderation.lineup import HEADS, TOXICITY, Lineup
 from fairhearing.web.moderation.queue import work_of
@@ -72,6 +72,7 @@ class Hearing(BaseModel):
     """All that the server makes of a comment."""
 
     language: str = Field(description="The language that was found, as a code such as en.")
+    other_languages: list[str] = Field(description="Those of clauses in an English comment.")
     decided_by: str = Field(description="The moderator behind TOXICITY in that language.")
     moderators: list[Opinion] = Field(description="Every moderator, in the order given.")
     attributes: dict[str, float] = Field(description="The built-in model's other attributes.")
@@ -108,25 +109,29 @@ def router(desk: Desk) -> APIRouter:
 def _hear(desk: Desk, asked: HearingRequest) -> Hearing:
     lineup, guard = desk.lineup, _guard(asked)
     comment = Submission(SOURCE, asked.text, asked.context, store=not asked.do_not_store)
-    language = lineup.language_of(asked.text, asked.language)
-    if (live := lineup.behind(TOXICITY, language)) is None:
-        desk.record(comment, language, {})
+    languages = lineup.languages_of(asked.text, asked.language)
+    language = languages.main
+    if (live := lineup.behind(TOXICITY, languages)) is None:
+        desk.record(comment, languages, {})
         raise unread(language)
     batch = comment.batch()
-    readers = [each for each in lineup.moderators if traits_of(each).reads(language)]
+    readers = [
+        each for each in lineup.moderators if each is live or traits_of(each).reads(language)
+    ]
     found = {m.name: own for m, own in zip(readers, score_batch(readers, batch), strict=True)}
     opinions = [_opinion(m, found.get(m.name), comment, language) for m in lineup.moderators]
     scores = {each.name: each.score for each in opinions if each.score is not None}
     if not scores:
         raise Refusal(502, "No moderator gave a score.")
-    desk.record(comment, language, scores)
+    desk.record(comment, languages, scores)
     return Hearing(
         language=language,
+        other_languages=list(languages.found[1:]),
         decided_by=live.name,
         moderators=opinions,
-        attributes={name: own[0] for name, own in lineup.score(batch, HEADS, language).items()},
-        speech=_speech(lineup, asked.text) if lineup.behind("RECALL", language) else None,
-        quotes_abuse=lineup.quotes_abuse(asked.text, language, found[live.name]),
+        attributes={name: own[0] for name, own in lineup.score(batch, HEADS, languages).items()},
+        speech=_speech(lineup, asked.text) if language == ENGLISH else None,
+        quotes_abuse=lineup.quotes_abuse(asked.text, languages, found[live.name]),
         guard=guard,
         words=_words(live, comment) if asked.explain else None,
     )

@@ -13,6 +13,7 @@ from starlette.routing import Route
 
 from fairhearing.moderators import Batch
 from fairhearing.web.moderation.desk import Desk, Submission, while_connected
+from fairhearing.web.moderation.languages import CommentLanguages
 from fairhearing.web.moderation.lineup import TOXICITY
 from fairhearing.web.moderation.queue import work_of
 from fairhearing.web.moderation.refusal import Refusal, parse_body, unread
@@ -46,9 +47,9 @@ class ModerationRequest(BaseModel):
 
 @dataclass
 class _Judged:
-    """One input's language, the live moderator's own score, and each category that has one."""
+    """One input's languages, the live moderator's own score, and each category that has one."""
 
-    language: str
+    languages: CommentLanguages
     live: dict[str, float] = field(default_factory=dict)
     scores: dict[str, float] = field(default_factory=dict)
     flags: dict[str, bool] = field(default_factory=dict)
@@ -88,13 +89,13 @@ def _reply(desk: Desk, texts: list[str]) -> Response:
     pieces = [texts[start : start + size] for start in range(0, len(texts), size)]
     judged = [each for piece in in_steps(partial(_judge, desk), pieces) for each in piece]
     for text, each in zip(texts, judged, strict=True):
-        desk.record(Submission(_SOURCE, text), each.language, each.live)
+        desk.record(Submission(_SOURCE, text), each.languages, each.live)
     unscored = [place for place, each in enumerate(judged) if not each.live]
     if len(unscored) == len(texts):
-        raise unread(judged[0].language)
+        raise unread(judged[0].languages.main)
     # One such comment must not cost a thousand others their scores, so the reply names it.
     for place in unscored:
-        desk.metrics.refused(_SOURCE, unread(judged[place].language))
+        desk.metrics.refused(_SOURCE, unread(judged[place].languages.main))
     return JSONResponse(
         {
             "id": f"modr-{secrets.token_hex(16)}",
@@ -107,20 +108,20 @@ def _reply(desk: Desk, texts: list[str]) -> Response:
 
 
 def _judge(desk: Desk, texts: list[str]) -> list[_Judged]:
-    judged = [_Judged(desk.lineup.language_of(text)) for text in texts]
-    for language in {each.language for each in judged}:
-        places = [place for place, each in enumerate(judged) if each.language == language]
-        _fill(desk, language, Batch.of([texts[n] for n in places]), [judged[n] for n in places])
+    judged = [_Judged(desk.lineup.languages_of(text)) for text in texts]
+    for languages in {each.languages for each in judged}:
+        places = [place for place, each in enumerate(judged) if each.languages == languages]
+        _fill(desk, languages, Batch.of([texts[n] for n in places]), [judged[n] for n in places])
     return judged
 
 
-def _fill(desk: Desk, language: str, batch: Batch, judged: list[_Judged]) -> None:
+def _fill(desk: Desk, languages: CommentLanguages, batch: Batch, judged: list[_Judged]) -> None:
     """Score comments of one language, in each category whose moderators read it."""
     attributes = {name for names in CATEGORIES.values() for name in names}
-    behind = {name: m for name in attributes if (m := desk.lineup.behind(name, language))}
+    behind = {name: m for name in attributes if (m := desk.lineup.behind(name, languages))}
     if TOXICITY not in behind:
         return
-    scores = desk.lineup.score(batch, behind, language)
+    scores = desk.lineup.score(batch, behind, languages)
     for each, score in zip(judged, scores[TOXICITY], strict=True):
         each.live[behind[TOXICITY].name] = float(score)
     for category, names in CATEGORIES.items():
@@ -147,7 +148,7 @@ def _result(judged: _Judged) -> dict[str, Any]:
         "category_applied_input_types": {
             name: ["text"] if name in judged.scores else [] for name in every
         },
-        "language": judged.language,
+        "language": judged.languages.main,
     }
 
 

@@ -3,6 +3,8 @@
 Callers match on error messages as well as types, so those that Perspective has are kept exactly.
 """
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,21 +83,21 @@ async def analyze(desk: Desk, body: bytes, caller: Caller) -> Json:
         store=not request.do_not_store,
     )
     wanted = _wanted(desk, request)
-    language, scored = await desk.queue.run(
+    found, scored = await desk.queue.run(
         lambda: _analysis(desk, comment, request, wanted),
         work_of([comment.text]) * (2 if request.span_annotations else 1),
         part_of=caller.part_of,
         due_in=caller.patience,
     )
-    reply = {"languages": named or [language], "detectedLanguages": [language]} | _token(request)
+    reply = {"languages": named or found[:1], "detectedLanguages": found} | _token(request)
     return ({"attributeScores": scored} if scored else {}) | reply
 
 
 async def suggest_score(desk: Desk, body: bytes, _: Caller) -> Json:
     """Acknowledge feedback, which is not kept: forums that send it need only the reply."""
     request = parse_body(body, Analysis)
-    language = desk.lineup.language_of(_text(request.comment))
-    return {"detectedLanguages": [language]} | _token(request)
+    languages = await asyncio.to_thread(desk.lineup.languages_of, _text(request.comment))
+    return {"detectedLanguages": languages.found} | _token(request)
 
 
 #: Each method by the last part of its path.
@@ -170,20 +172,20 @@ def _attribute(name: str) -> str:
 
 def _analysis(
     desk: Desk, comment: Submission, request: Analysis, wanted: dict[str, float]
-) -> tuple[str, Json]:
-    """The comment's language, and the reply's `attributeScores`."""
-    text, language = comment.text, desk.lineup.language_of(comment.text, comment.declared)
-    behind = {name: desk.lineup.behind(_attribute(name), language) for name in wanted}
+) -> tuple[Sequence[str], Json]:
+    """The comment's languages, and the reply's `attributeScores`."""
+    text, languages = comment.text, desk.lineup.languages_of(comment.text, comment.declared)
+    behind = {name: desk.lineup.behind(_attribute(name), languages) for name in wanted}
     if unread := [name for name, moderator in behind.items() if moderator is None]:
-        refusal = _unsupported_language(unread[0], language, comment.declared)
+        refusal = _unsupported_language(unread[0], languages.main, comment.declared)
         if not request.drop_unsupported_attributes:
-            desk.record(comment, language, {})
+            desk.record(comment, languages, {})
             raise refusal
         desk.metrics.refused(comment.source, refusal)
 
     spans = (sentence_spans(text) if request.span_annotations else None) or [(0, len(text))]
     texts = list(dict.fromkeys([text, *(text[start:end] for start, end in spans)]))
-    scores = desk.lineup.score(comment.batch(texts), set(map(_attribute, wanted)), language)
+    scores = desk.lineup.score(comment.batch(texts), set(map(_attribute, wanted)), languages)
     offsets = [{"begin": utf16_length(text[:a]), "end": utf16_length(text[:b])} for a, b in spans]
     reply, live = {}, {}
     for name, moderator in behind.items():
@@ -204,8 +206,8 @@ def _analysis(
             entry["summaryScore"] = _probability(of_text[text])
         if entry:
             reply[name] = entry
-    desk.record(comment, language, live)
-    return language, reply
+    desk.record(comment, languages, live)
+    return languages.found, reply
 
 
 def _unsupported_language(attribute: str, language: str, declared: str | None) -> Refusal:

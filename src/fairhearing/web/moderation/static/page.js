@@ -78,9 +78,11 @@ function show(text, hearing) {
   );
   byId("guard").textContent = `${guard.block ? "Blocked" : "Allowed"}. ${guard.reason}`;
   byId("hearing").hidden = false;
-  const language = new Intl.DisplayNames("en", { type: "language" }).of(hearing.language);
-  const reading = speech ? SPEECH[speech.label] : `It is in ${language}.`;
-  return `${deciding.name} ${verdict(deciding)}. ${reading}`;
+  const names = new Intl.DisplayNames("en", { type: "language" });
+  const languages = [hearing.language, ...hearing.other_languages].map((code) => names.of(code));
+  const written = `${languages}` === "English" ? "" : `It is in ${languages.join(" and ")}.`;
+  const reading = speech ? SPEECH[speech.label] : "";
+  return `${deciding.name} ${verdict(deciding)}. ${written} ${reading}`;
 }
 
 async function ask(text, explain, signal) {
