@@ -53,3 +53,13 @@ def test_a_fault_is_named_and_no_secret_repeated(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause) as raised:
         read_settings(tmp_path / "settings.toml")
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_new_pick_leaves_the_model_for_other_languages(tmp_path):
+    path, others = tmp_path / "fairhearing.toml", "toxicity,model=multilingual"
+    write_settings(path, ["toxicity", "panel:civil", others])
+    write_settings(path, ["panel:tcc"])
+    assert read_settings(path).moderators == ["panel:tcc", others]
+
+    write_settings(path, [f"{others},threshold=0.7"])
+    assert read_settings(path).moderators == [f"{others},threshold=0.7"]

@@ -19,6 +19,7 @@ from pydantic import (
 from tomlkit.exceptions import TOMLKitError
 
 from fairhearing.errors import InputError, suggestion
+from fairhearing.moderators.spec import parse_spec
 from fairhearing.storage import PathLike, as_path, check_format, write_text
 from fairhearing.tables import read_text
 
@@ -104,14 +105,21 @@ def read_settings(path: PathLike) -> ServerSettings:
 def write_settings(path: PathLike, moderators: Sequence[str]) -> None:
     """Set a file's moderators: SPECs with their thresholds, the live one first.
 
-    An existing file keeps its forums and comments. It loses its calibration, whose threshold would
-    overrule the new ones.
+    An existing file keeps its forums, its comments, and its model for other languages. It loses its
+    calibration, whose threshold would overrule the new ones.
     """
     document = _document(path) if as_path(path).exists() else tomlkit.parse(_NEW_FILE)
-    document["moderators"] = list(moderators)
+    kept = filter(_is_multilingual, _validated(document, path).moderators)
+    document["moderators"] = [
+        *moderators,
+        *([] if any(map(_is_multilingual, moderators)) else kept),
+    ]
     document.pop("calibration", None)
-    _validated(document, path)
     write_text(path, tomlkit.dumps(document))
+
+
+def _is_multilingual(spec: str) -> bool:
+    return parse_spec(spec).options.get("model", "").lower() == "multilingual"
 
 
 def _document(path: PathLike) -> tomlkit.TOMLDocument:

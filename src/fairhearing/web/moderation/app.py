@@ -20,7 +20,7 @@ from fairhearing.moderators.settings import ServerSettings, read_settings
 from fairhearing.report.render.html import render
 from fairhearing.report.wording import count, listing
 from fairhearing.storage import as_path
-from fairhearing.text.languages import language_name
+from fairhearing.text.languages import ENGLISH, language_name
 from fairhearing.web.common import LOOPBACK, new_app, page_environment, run_server
 from fairhearing.web.moderation import keys
 from fairhearing.web.moderation.desk import Desk, open_desk
@@ -187,6 +187,8 @@ def _announcement(desk: Desk, forums: Connections, address: str) -> str:
     settings, (live, *further) = desk.settings, desk.lineup.moderators
     lines = [f"Serving on {address} with {live.name} behind TOXICITY"]
     lines += _who_reads_what(desk)
+    if desk.lineup.languages == (ENGLISH,):
+        lines.append("The moderator toxicity,model=multilingual would read many of them.")
     if settings.log:
         scorers = listing([each.name for each in (live, *further)])
         lines.append(
