@@ -213,3 +213,13 @@ def test_what_the_csv_module_writes_is_read_back(
         patch.setattr(files, "CHUNK_BYTES", chunk)
         read = open_table(path, encoding="utf-8").read()
     assert read.rows() == [tuple(cell or None for cell in row) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("comment", "encoding"),
+    [("£5", "cp1252"), ("Привет как дела", "cp1251"), ("こんにちは、世界です", "cp932")],
+)
+def test_one_comment_beyond_ascii_tells_the_encoding(tmp_path, comment, encoding):
+    content = "id,text\n" + "1,plain words here again\n" * 3000 + f"2,{comment}\n"
+    (tmp_path / "data").write_bytes(content.encode(encoding))
+    assert open_table(tmp_path / "data").read()[-1, "text"] == comment

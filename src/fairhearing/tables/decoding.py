@@ -60,7 +60,8 @@ class TextFile:
     def _detect(self, chunk: bytes) -> str:
         import chardet
 
-        guess = chardet.detect(chunk, include_encodings=_LIKELY, max_bytes=len(chunk))["encoding"]
+        sample = chunk if b"\0" in chunk else _telling_lines(chunk)
+        guess = chardet.detect(sample, include_encodings=_LIKELY)["encoding"]
         if guess and guess.lower().startswith("utf"):
             return guess
         if _is_flawed_utf8(chunk):
@@ -72,6 +73,12 @@ class TextFile:
             )
         self.file.tell(f"reading it as {guess}; {option('encoding')} names another encoding.")
         return guess
+
+
+def _telling_lines(chunk: bytes) -> bytes:
+    """The first lines and those beyond ASCII: much English would outvote a little Russian."""
+    lines = enumerate(chunk.split(b"\n"))
+    return b"\n".join(line for place, line in lines if place < 2 or not line.isascii())
 
 
 def _is_flawed_utf8(chunk: bytes) -> bool:
