@@ -1,5 +1,6 @@
 """The sample exports and every other input here are invented."""
 
+import csv
 import json
 from pathlib import Path
 
@@ -130,6 +131,14 @@ def test_qualtrics_matrices_meet_by_their_text(tmp_path):
     )
     rows = open_ratings(path).table.read(["text", "own", "own_B"]).rows()
     assert rows == [("x", "own x", "B x"), ("y", "own y", "B y")]
+
+
+def test_qualtrics_with_an_added_column_and_empty_rows(tmp_path):
+    with (SAMPLES / "qualtrics.csv").open(encoding="utf-8", newline="") as sample:
+        rows = [each for row in csv.reader(sample) for each in ([*row, "checked"], [])]
+    with (tmp_path / "edited.csv").open("w", encoding="utf-8", newline="") as edited:
+        csv.writer(edited).writerows(rows)
+    assert ratings(tmp_path / "edited.csv") == ratings(SAMPLES / "qualtrics.csv")
 
 
 def test_legacy_qualtrics(tmp_path):

@@ -19,7 +19,7 @@ _START = re.compile(
     rf"(?P<date>\d{{1,4}}\u200f?[./-] ?\d\d?\u200f?[./-] ?\d{{1,4}})\.?[,،]?\s"
     r"(?:[^\W\d]{1,3}\.?\s)??"  # a word for "at"
     rf"(?:(?P<before>{_HALF_DAY})\s?)?(?P<clock>\d\d?[:.]\d\d(?:[:.]\d\d)?)"
-    rf"(?:\s?(?P<after>{_HALF_DAY}))?(?(ios)\] ?|\s[-–] )"
+    rf"(?:\s?(?P<after>{_HALF_DAY}))?(?(ios)\] ?|\s[-–]\s)"
 )
 # A name may quote a nickname. A colon inside quotes is in a notice, as of a group's new name.
 _SENDER = re.compile(r'((?:[^:"“„«\n]|["“„«][^:"“”»\n]{0,50}["“”»]){1,100}):(?:\s|$)')

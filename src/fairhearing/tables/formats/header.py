@@ -103,26 +103,25 @@ def find_header(rows: Sequence[Row], file: File) -> Header:
     )
     cells = cells[:used]
     check_width(len(cells), file.name)
-    extra = rows[index + 1 : index + 1 + _extra_header_rows(cells, rows[index + 1 : index + 3])]
+    below = [place for place in range(index + 1, len(rows)) if filled(rows[place])][:2]
+    extra = below[: _extra_header_rows(cells, [rows[place] for place in below])]
     if extra:
         file.tell(f"the header takes up {len(extra) + 1} rows.")
-    columns = distinct(cells)
-    return Header(
-        cells, [dict(zip(columns, row, strict=False)) for row in extra], index + 1 + len(extra)
-    )
+    named = [dict(zip(distinct(cells), rows[place], strict=False)) for place in extra]
+    return Header(cells, named, max(extra, default=index) + 1)
 
 
 def _extra_header_rows(header: Row, below: Sequence[Row]) -> int:
     """Count Qualtrics' rows of wording and import ids, or a row of units."""
     for count, row in enumerate(below, start=1):
-        if filled(row) and all(cell.startswith('{"ImportId"') for cell in filled(row)):
+        if sum(cell.startswith('{"ImportId"') for cell in row) > len(filled(row)) / 2:
             return count
     if not below:
         return 0
     is_legacy_qualtrics = list(header[:2]) == ["V1", "V2"] and "ResponseID" in below[0][:1]
     units = filled(below[0])
     is_units = (
-        0 < len(units) < len(header)
+        len(units) < len(header)
         and not below[0][0].strip()
         and all(map(_UNIT.fullmatch, units))
         and not any(has_text_name([n]) and c for n, c in zip(header, below[0], strict=False))
