@@ -12,6 +12,7 @@ import pytest
 import fairhearing
 from fairhearing import InputError
 from fairhearing.analysis.choose import pool
+from fairhearing.api import choose_input
 from fairhearing.moderators import Scores, Traits
 from fairhearing.moderators.settings import read_settings
 from fairhearing.runs import StoredModerator
@@ -333,6 +334,8 @@ def test_a_file_is_audited_first_and_its_page_can_be_forwarded(
     examples, tmp_path, monkeypatch, page, violations
 ):
     monkeypatch.chdir(tmp_path)
+    quick = [spec for spec in choose_input.FIT_TO_SERVE if "large" not in spec]
+    monkeypatch.setattr(choose_input, "FIT_TO_SERVE", quick)
     pl.read_csv(examples / "comments.csv").head(60).write_csv("forum.csv")
     choice = fairhearing.choose("forum.csv", truth="harmful", budget="25%")
     scored = fairhearing.score("forum.csv", moderators=choice.spec)

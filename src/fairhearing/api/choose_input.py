@@ -14,6 +14,7 @@ from fairhearing.analysis.audit.slices import by_column
 from fairhearing.analysis.choose.pool import ShardColumn
 from fairhearing.api.audit import audit
 from fairhearing.errors import InputError, option
+from fairhearing.models.toxicity import SIZES
 from fairhearing.moderators.loading import Specs, as_specs
 from fairhearing.runs import SUMMARY, Run, Shard, is_run, open_run
 from fairhearing.runs.log import is_log, open_log
@@ -23,7 +24,11 @@ from fairhearing.tables import Source, Table, as_text, open_table
 
 logger = logging.getLogger(__name__)
 
-FIT_TO_SERVE = ("toxicity", "acts:small,name=acts-small")
+#: The candidates for a file. The multilingual model is named by those who need it.
+FIT_TO_SERVE = (
+    *(f"toxicity,model={size},name=toxicity-{size}" for size in SIZES if size != "multilingual"),
+    "acts:small,name=acts-small",
+)
 
 _LENGTHS = pl.Series(["up to 80 characters", "81 to 300 characters", "over 300 characters"])
 

@@ -7,6 +7,7 @@ from fairhearing.analysis.choose.asking import USUAL_ROUND
 from fairhearing.analysis.choose.choice import Candidate, Choice
 from fairhearing.analysis.choose.details import FEWEST_FLAGS, BudgetStep, Mistake
 from fairhearing.analysis.choose.pool import MOST_POOLED
+from fairhearing.errors import option
 from fairhearing.report.charts import PALETTE, WIDTH
 from fairhearing.report.document import (
     Block,
@@ -45,6 +46,13 @@ def next_step(choice: Choice) -> Section:
             Note(
                 f"The run holds the scores of {pick.name}, but not the means to run it. Set the "
                 f"threshold of whatever made them to {pick.threshold}."
+            )
+        )
+    if all((each.spec or "").startswith("panel:") for each in choice.moderators):
+        blocks.append(
+            Note(
+                "Only the panel was compared, whose members are small and each know one corpus. "
+                f"Audit again with {option('moderators', 'toxicity')} too; your labels are kept."
             )
         )
     more = choice.more_labels or 0
