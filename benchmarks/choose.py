@@ -48,7 +48,7 @@ def scored(file, split, cache):
         rows = rows.select("text", "label").unique("text", keep="first", maintain_order=True)
         rows = rows.sample(fraction=1, shuffle=True, seed=0)
         rows = pl.concat([rows.filter(label=0), rows.filter(label=1).head(1000)])
-        fairhearing.score(rows, moderators=["panel", "toxicity"], out=path)
+        fairhearing.score(rows, moderators="panel", out=path)
     rows = pl.read_parquet(path).drop_nulls()
     scores = pl.Series("scores", rows.drop("text", "label").to_numpy(order="c"))
     return path.stem, pl.DataFrame(
