@@ -3,17 +3,19 @@
     python benchmarks/choose.py quality [--seeds 200] [--cache FOLDER] [--development]
     python benchmarks/choose.py scale [--comments 10000000]
 
-`quality` scores each corpus once, with the panel's seven members and `toxicity`, none of which was
-trained on its text. Each seed thins the corpus anew to 3% positive, draws the questions, answers
-them from the corpus's own labels, and compares the figures with those from all its labels, at a
-3% budget. Uniform samples go through the same estimator. The design was chosen on other corpora,
-which `--development` shows.
+`quality` scores each corpus once, with the panel's seven members, on rows that none was trained on.
+Each seed thins the corpus anew to 3% positive, draws the questions, answers them from the corpus's
+own labels, and compares the figures with those from all its labels, at a 3% budget. Uniform samples
+go through the same estimator. To tune the design, use the other corpora of `--development`.
 """
 
 import argparse
+import os
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -150,20 +152,30 @@ def quality(options):
         print(pl.DataFrame(lines))
 
 
+def invent(comments, file):
+    number = pl.int_range(comments)
+    pl.select(
+        text=pl.format(f"Comment {{}}, {'of a usual length ' * 6}", number),
+        **{name: number.hash(seed) / 2**64 for seed, name in enumerate("abc")},
+    ).write_parquet(file)
+
+
 def scale(options):
     """The first questions from a run of invented comments, and from one a tenth of its size."""
     for comments in (options.comments // 10, options.comments):
         with tempfile.TemporaryDirectory() as scratch:
             file, run = Path(scratch, "comments.parquet"), Path(scratch, "run")
-            number = pl.int_range(comments)
-            pl.select(
-                text=pl.format(f"Comment {{}}, {'of a usual length ' * 6}", number),
-                **{name: number.hash(seed) / 2**64 for seed, name in enumerate("abc")},
-            ).write_parquet(file)
+            # In another process, since a child's peak memory starts from its parent's.
+            with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+                apart.submit(invent, comments, file).result()
             columns = [word for name in "abc" for word in ("-m", f"column:{name}")]
             measure(*PROGRAM, "audit", file, *columns, "--no-recalls", "--out", run)
+            before = sum(os.times()[2:4])
             seconds, megabytes = measure(*PROGRAM, "choose", run, "--out", Path(scratch, "ask.csv"))
-            print(f"{comments:,} comments: 400 questions in {seconds:.1f} s and {megabytes:.0f} MB")
+            print(
+                f"{comments:,} comments: 400 questions in {seconds:.1f} s "
+                f"({sum(os.times()[2:4]) - before:.1f} s of CPU) and {megabytes:.0f} MB"
+            )
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,10 @@ import pytest
 import fairhearing
 from fairhearing import InputError
 from fairhearing.analysis.choose import pool
+from fairhearing.analysis.choose.languages import LanguageMix
 from fairhearing.api import choose_input
-from fairhearing.moderators import Scores, Traits
+from fairhearing.models.releases import Release
+from fairhearing.moderators import Scores, Traits, parse_spec
 from fairhearing.moderators.settings import read_settings
 from fairhearing.runs import StoredModerator
 from fairhearing.runs.log import LogEntry, LogWriter
@@ -93,21 +96,27 @@ def test_from_a_sheet_to_the_pick(cli, run, comments, fill, tmp_path):
     assert flags.height == 160
     assert best["precision"]["low"] < flags["harmful"].mean() < best["precision"]["high"]
     assert {each["by"] for each in answer["slices"]} == {"forum"}
+    wrong = comments[int(answer["mistakes"][0]["id"]) - 1]
+    assert (wrong["harmful"][0], wrong["good"][0]) == (False, answer["mistakes"][0]["score"])
     assert "comment number" not in json.dumps(answer)
     assert cli("choose", run, "--json").json == answer
     assert json.loads((run / "choose" / "choice.json").read_text()) == answer
 
 
-@pytest.mark.parametrize(("yes", "no"), [("1", "0"), (" Y", "No."), ("x", None), ("X", "no")])
+@pytest.mark.parametrize(
+    ("yes", "no"), [("1", "0"), (" Y", "No."), ("x", None), ("X", "no"), ("1", None), ("✓", "x")]
+)
 def test_marks_are_read_however_they_are_made(run, comments, fill, yes, no):
     read = fairhearing.choose(run, labels=fill(run, 200, yes, no)).labelled.rows
     assert read.height == 200
     assert read.join(comments, on="text").filter(pl.col("label") != pl.col("harmful")).is_empty()
 
 
-def test_ticks_that_stop_half_way_leave_the_rest_unread(run, fill):
+@pytest.mark.parametrize("sorted_by", ["index", "label"])
+def test_ticks_that_stop_half_way_leave_the_rest_unread(run, fill, sorted_by):
     sheet = fill(run, yes="x", no=None).with_row_index()
     half = sheet.with_columns(label=pl.when(pl.col("index") < 200).then("label"))
+    half = half.sort(sorted_by, nulls_last=True)
     assert 180 < fairhearing.choose(run, labels=half).labels <= 200
 
 
@@ -142,6 +151,7 @@ def test_labels_outlast_a_further_moderator_and_a_replaced_audit(run, comments, 
     [
         ({"label": pl.lit(None, pl.String)}, "holds no label"),
         ({"label": pl.lit("no")}, r"all of one class \(0 yes and 60 no\)"),
+        ({"label": pl.when(pl.int_range(60) < 5).then(1)}, r"one class \(5 yes and 0 no\)"),
         ({"label": pl.lit("perhaps")}, "'perhaps', which is neither"),
         ({"text": pl.col("text").reverse()}, "was edited, as were those of 59 more"),
         ({"item": pl.col("item").str.replace("r1", "r7")}, "comes from another run"),
@@ -277,6 +287,41 @@ def test_of_two_that_are_too_close_the_local_one_is_picked(comments, tmp_path, l
     assert list(read_settings(settings).moderators) == [choice.spec]
 
 
+def test_comments_that_the_pick_cannot_read_are_counted_and_said(cli, comments, tmp_path):
+    sayings = {"news": "Die Kinder spielen heute im Garten", "games": "That was a very good match"}
+    rows = comments.head(400).with_columns(forum=pl.Series(["news", "news", "news", "games"] * 100))
+    rows = rows.with_columns(text=pl.format("{} {}", pl.col("forum").replace(sayings), "good"))
+    english = Recorded("good", Traits(languages=("en",), spec="python:mine:score"))
+    run = audit(rows, tmp_path / "run", [english, "poor"], by="language")
+    options = ("choose", run, "--truth", "harmful", "--budget", "30%")
+    answer = cli(*options, "--json").json
+    assert [each["unread"]["value"] for each in answer["moderators"]] == [0.75, 0]
+    assert {"German", "English"} <= {each["value"] for each in answer["slices"]}
+    said = " ".join(cli(*options).out.split())
+    assert "good cannot read about 75% of the comments, such as those in German." in said
+    assert "toxicity,model=multilingual reads German" in said
+    assert "count of recalls do not apply" in said
+
+
+@pytest.mark.parametrize(
+    ("german", "names"),
+    [(1, "small large acts"), (20, "small large acts multilingual"), (70, "multilingual")],
+)
+def test_the_candidates_for_a_file_are_those_that_can_read_it(monkeypatch, german, names):
+    shipped = {"small": ("en",), "multilingual": ("de", "en"), "large": ("en",)}
+    monkeypatch.setattr(choose_input, "SIZES", list(shipped))
+    monkeypatch.setattr(
+        choose_input, "toxicity_release", lambda size: Release(size, 1, size, shipped[size])
+    )
+    specs = choose_input.fit_to_serve(LanguageMix(Counter(de=german, en=100 - german)))
+    assert [parse_spec(each).options.get("model", "acts") for each in specs] == names.split()
+
+
+def test_a_weighted_sample_is_warned_of(comments, tmp_path):
+    run = audit(comments.with_columns(weight=pl.col("poor") + 1), tmp_path / "run")
+    assert "about these rows alone" in fairhearing.choose(run, truth="harmful").caveats[0]
+
+
 def test_a_missing_score_is_no_flag(cli, comments, tmp_path):
     gappy = comments.with_columns(good=pl.when(forum="news").then("good"))
     outcome = cli("choose", audit(gappy, tmp_path / "run"), "--truth", "harmful", "--json")
@@ -334,8 +379,7 @@ def test_a_file_is_audited_first_and_its_page_can_be_forwarded(
     examples, tmp_path, monkeypatch, page, violations
 ):
     monkeypatch.chdir(tmp_path)
-    quick = [spec for spec in choose_input.FIT_TO_SERVE if "large" not in spec]
-    monkeypatch.setattr(choose_input, "FIT_TO_SERVE", quick)
+    monkeypatch.setattr(choose_input, "SIZES", ["small"])
     pl.read_csv(examples / "comments.csv").head(60).write_csv("forum.csv")
     choice = fairhearing.choose("forum.csv", truth="harmful", budget="25%")
     scored = fairhearing.score("forum.csv", moderators=choice.spec)

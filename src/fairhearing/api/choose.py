@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -20,7 +21,6 @@ from fairhearing.moderators.loading import Specs
 from fairhearing.report.pages.choose import choice_document
 from fairhearing.report.render.html import write_report
 from fairhearing.runs import Run
-from fairhearing.speech import load_classifier
 from fairhearing.storage import PathLike, as_path, write_text
 from fairhearing.tables import (
     Source,
@@ -125,11 +125,14 @@ def choose(
         )
     evidence.require_both_labels(labelled, stored.folder, truth)
     store.save(answers)
+    labelled = replace(labelled, caveats=audited.caveats + labelled.caveats)
     for caveat in labelled.caveats:
         logger.warning("%s", caveat)
 
-    classifier = load_classifier("acts:small", threads) if recalls and audited.recalls else None
-    choice = decide(stored, pool, labelled, constraint, audited.slices, classifier)
+    recalls = recalls and audited.recalls
+    choice = decide(
+        stored, pool, labelled, constraint, audited.slices, recalls=recalls, threads=threads
+    )
     _write(choice, given, show_text)
     if settings is not None:
         _write_settings(choice, settings)

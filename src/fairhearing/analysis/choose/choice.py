@@ -21,7 +21,6 @@ from fairhearing.moderators import Spec, Traits, parse_spec
 from fairhearing.moderators.identities import traits_from_identity
 from fairhearing.results import UNLISTED, Result
 from fairhearing.runs import Run, StoredModerator
-from fairhearing.speech import SpeechClassifier
 
 CHOICE_FORMAT = 1
 
@@ -60,6 +59,9 @@ class Candidate(Result):
     #: Comments a second on one core; None if it is remote, or could not be timed.
     speed: float | None
     languages: Sequence[str] | None
+    #: The share of the comments that are in other languages, and those, the commonest first.
+    unread: Estimate
+    unread_languages: list[str]
     #: Whether comments leave the machine; None where a column of scores does not tell.
     remote: bool | None
     #: False without a `spec`, and for a column of scores, which cannot judge a new comment.
@@ -93,11 +95,13 @@ class Choice(Result):
     basis: Basis
     #: The share of all the comments that the labeller would act on.
     harmful: Estimate
+    #: If not, no recalls are looked for, since the model that tells them reads only English.
+    mostly_english: bool
     moderators: list[Candidate]
     curve: list[details.BudgetStep]
     slices: list[details.WeakSlice]
+    mistakes: list[details.Mistake] = field(repr=False)
     caveats: list[str]
-    mistakes: list[details.Mistake] = field(metadata=UNLISTED, repr=False)
     labelled: Labelled = field(metadata=UNLISTED, repr=False)
     run: Run = field(metadata=UNLISTED, repr=False)
 
@@ -132,16 +136,18 @@ def decide(
     labelled: Labelled,
     constraint: Constraint,
     slices: Mapping[str, str],
-    classifier: SpeechClassifier | None,
+    *,
+    recalls: bool,
+    threads: int | None,
 ) -> Choice:
     """Choose among the run's moderators. `slices` maps columns of the labelled rows to titles."""
     names = list(run.thresholds)
     table = standings(names, pool.ranking, labelled, constraint)
-    recalls = [Estimate.undefined("recalls were not looked for")] * len(names)
-    if classifier:
+    silenced = [Estimate.undefined("recalls were not looked for")] * len(names)
+    if recalls and pool.languages.is_mostly_english:
         thresholds = [each.threshold for each in table.of.values()]
-        recalls = recalls_flagged(run, pool, thresholds, classifier)
-    candidates = [_candidate(run, pool, table, place, own) for place, own in enumerate(recalls)]
+        silenced = recalls_flagged(run, pool, thresholds, threads)
+    candidates = [_candidate(run, pool, table, place, own) for place, own in enumerate(silenced)]
     pick = _pick(candidates, table)
     candidates.sort(key=lambda each: (each is not pick, -(each.per_thousand.rightly.value or 0)))
 
@@ -168,6 +174,7 @@ def decide(
         labels=labelled.rows["key"].n_unique(),
         basis=labelled.basis,
         harmful=table.harmful,
+        mostly_english=pool.languages.is_mostly_english,
         moderators=candidates,
         curve=curve,
         slices=weak,
@@ -196,6 +203,8 @@ def _candidate(run: Run, pool: Pool, table: Standings, place: int, silenced: Est
         behind=table.contest.leads.get(moderator.name),
         speed=speed_of(run, moderator, pool.rows["text"].head(_MOST_TIMED).to_list()),
         languages=moderator.traits.languages,
+        unread=pool.languages.unread(moderator.traits),
+        unread_languages=pool.languages.beyond(moderator.traits),
         remote=_is_remote(moderator.traits, spec if servable else None),
         servable=servable,
         missing=round(np.isnan(pool.ranking.scores[:, place]).sum() * pool.stands_for),

@@ -1,5 +1,6 @@
 """What the user can afford: a budget for review, a precision for hiding without review, or both."""
 
+import logging
 import re
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from fairhearing.errors import InputError, option
 from fairhearing.runs import Run
 from fairhearing.tables import as_dates
 from fairhearing.tables.names import quoted, shown, usual_column
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_BUDGET = 0.03
 
@@ -56,7 +59,9 @@ class ReviewPace:
             )
         # An audit of a sample holds fewer comments than came in.
         comments = run.manifest.rows - sum(run.manifest.skipped.values())
-        return min(float(self.per_day * days / comments), 1.0)
+        daily = float(comments / days)
+        logger.info("By the column %s, %s comments come in a day.", shown(column), f"{daily:,.0f}")
+        return min(self.per_day / daily, 1.0)
 
 
 def constraint_for(

@@ -1,7 +1,7 @@
 """A closer look at the pick: what more budget would buy, its worst slices, and its mistakes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -9,7 +9,7 @@ import polars as pl
 from fairhearing.agreement import Estimate
 from fairhearing.analysis.choose.evidence import Labelled
 from fairhearing.analysis.choose.ranking import Ranking
-from fairhearing.results import Result
+from fairhearing.results import UNLISTED, Result
 
 _BUDGET_FACTORS = (0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4)
 #: A slice is judged if it has this many labelled flags, and as many lie outside it.
@@ -38,10 +38,10 @@ class WeakSlice(Result):
 
 
 @dataclass(frozen=True)
-class Mistake:
+class Mistake(Result):
     """A labelled comment that the pick got wrong. `id` is the input's, or else its row from 1."""
 
-    text: str
+    text: str = field(metadata=UNLISTED)
     id: str
     score: float | None
     flagged: bool

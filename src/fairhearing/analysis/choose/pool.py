@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fairhearing import progress
+from fairhearing.analysis.choose.languages import LanguageMix
 from fairhearing.analysis.choose.ranking import Ranking
 from fairhearing.runs import Run, Shard
 from fairhearing.tables import seeded_keys
@@ -24,7 +25,7 @@ ShardColumn = Callable[[Shard], pl.Series]
 
 @dataclass(frozen=True)
 class Pool:
-    """Comments, each with its `text`, the `key` that its copies share, and its `scores`."""
+    """Comments in random order, each with `text`, `scores` and a `key` that its copies share."""
 
     rows: pl.DataFrame
     #: How many comments of the run each row stands for.
@@ -44,6 +45,11 @@ class Pool:
     def ranking(self) -> Ranking:
         """The comments, as each moderator ranks them."""
         return Ranking(self.rows["scores"].to_numpy())
+
+    @cached_property
+    def languages(self) -> LanguageMix:
+        """The languages that they are in."""
+        return LanguageMix.of(self.rows["text"])
 
 
 def text_keys(texts: Iterable[str]) -> pl.Series:

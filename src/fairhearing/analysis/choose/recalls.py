@@ -11,15 +11,16 @@ from fairhearing.agreement import Estimate, proportion
 from fairhearing.analysis.choose.pool import Pool
 from fairhearing.analysis.choose.standings import scaled
 from fairhearing.runs import Run
-from fairhearing.speech import SpeechClassifier
+from fairhearing.speech import load_classifier
 
 _FLAGS_READ = 300
 
 
 def recalls_flagged(
-    run: Run, pool: Pool, thresholds: Sequence[float], classifier: SpeechClassifier
+    run: Run, pool: Pool, thresholds: Sequence[float], threads: int | None
 ) -> list[Estimate]:
     """For each moderator, the share of all comments that are likely recalls and that it flags."""
+    classifier = load_classifier("acts:small", threads)
     flags = pool.ranking.scores >= np.array(thresholds)
     # The pool is in random order, so its first flags are a sample, and moderators share many.
     samples = [np.flatnonzero(own)[:_FLAGS_READ] for own in flags.T]

@@ -15,11 +15,12 @@ from fairhearing.tables.weights import weight_column
 
 logger = logging.getLogger(__name__)
 
-_TICKS = ("x", "✓", "✔", "✔️", "✅")
+_TICKS = ("✓", "✔", "✔️", "✅", "☑", "☑️")
+_CROSSES = ("x", "×", "✗", "✘", "❌")
 _SKIPS = ("skip", "skipped", "?", "??", "-", "unsure", "not sure", "maybe")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[?!]|Err:\d+")
 _LONGEST_CELL = 32_000
-#: Blanks after the last tick were not reached, if so many in a row would be rarer than this.
+#: Blanks after the last mark were not reached, if so many in a row would be rarer than this.
 _RARE = 0.001
 
 
@@ -48,7 +49,17 @@ def read_sheet(
             f"about {len(foreign):,} of its {len(items):,} items, such as {shown(foreign[0])}. "
             "Give it to the run that wrote it, with the item column as it was."
         )
-    reached, labels = _marks(rows[table.column(label or "label")], positive, table.name)
+    marks = as_labels(rows[table.column(label or "label")])
+    reached, labels = marks.is_not_null(), _labels(marks, positive)
+    if labels.any() and labels.all():
+        passed = _passed_over(marks, items.replace_strict(list(asked), range(len(asked))))
+        if passed.any():
+            logger.warning(
+                "%s marks only harmful comments, so the %d blanks among them count as no.",
+                table.name,
+                passed.sum(),
+            )
+        reached, labels = reached | passed, labels.set(passed, False)
     if text := usual_column(["text"], table.columns):
         texts = zip(items.filter(reached), as_text(rows[text]).filter(reached), strict=True)
         _refuse_edits(table.name, dict(texts), asked)
@@ -63,32 +74,27 @@ def _items(cells: pl.Series) -> pl.Series:
     return as_text(cells).str.strip_chars().str.to_lowercase().replace("", None)
 
 
-def _marks(cells: pl.Series, positive: str | None, name: str) -> tuple[pl.Series, pl.Series]:
-    """Which rows were reached, and each one's label."""
-    marks = as_labels(cells)
-    reached, ticked = marks.is_not_null(), marks.is_in(_TICKS).fill_null(False)
-    words = marks.set(marks.is_in([*_TICKS, *_SKIPS]).fill_null(False), None)
+def _labels(marks: pl.Series, positive: str | None) -> pl.Series:
+    """Each mark's label. A cross means yes, unless ticks do."""
+    ticked, crossed, skipped = (
+        marks.is_in(each).fill_null(False) for each in (_TICKS, _CROSSES, _SKIPS)
+    )
+    words = marks.set(ticked | crossed | skipped, None)
     if words.count():
         check_labels([words], positive=positive)
-    labels = as_binary(words, positive=positive).set(ticked, True)
-    if ticked.any() and not words.count():
-        reached = _reached_by_ticks(reached)
-        logger.warning(
-            "%s has ticks and no other label, so blanks in its first %d comments count as no.",
-            name,
-            reached.sum(),
-        )
-        labels = labels.set(marks.is_null(), False)
-    return reached, labels
+    return as_binary(words, positive=positive).set(ticked, True).set(crossed, not ticked.any())
 
 
-def _reached_by_ticks(marked: pl.Series) -> pl.Series:
-    """Someone who only ticks has read down to the last tick, and perhaps to the end."""
-    places = marked.arg_true().to_list()
-    read = places[-1] + 1
-    if (1 - len(places) / read) ** (len(marked) - read) > _RARE:
-        read = len(marked)
-    return pl.Series([place < read for place in range(len(marked))])
+def _passed_over(marks: pl.Series, asked_at: pl.Series) -> pl.Series:
+    """The blanks that someone read: those before the last mark, and perhaps those after it."""
+    marked = marks.is_not_null()
+    # Ticks that all stand together were sorted afterwards, and made in the order of asking.
+    was_sorted = marked.rle_id().n_unique() <= 2 and marks.is_in([*_TICKS, *_CROSSES]).any()
+    turns = asked_at.rank("ordinal") if was_sorted else pl.int_range(1, len(marks) + 1, eager=True)
+    read = max(turns.filter(marked))
+    if (1 - marks.count() / read) ** (len(marks) - read) > _RARE:
+        read = len(marks)
+    return ~marked & (turns <= read)
 
 
 def _refuse_edits(name: str, texts: dict[str, str | None], asked: dict[str, str]) -> None:

@@ -11,6 +11,7 @@ from fairhearing.report.wording import count
 def choice_document(choice: Choice) -> Document:
     """The pick first, then each candidate's costs, then a closer look at the pick."""
     parts = (
+        sections.caveats,
         sections.next_step,
         sections.candidates,
         sections.more_budget,

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from fairhearing.agreement import Estimate
 from fairhearing.analysis.choose.choice import Candidate, Choice
 from fairhearing.report.wording import listing, percent
+from fairhearing.text.languages import NAMES, language_name
 
 #: Beyond this many further labels, a lead is not worth settling.
 WORTH_LABELLING = 5_000
+# The detector takes about 1 in 300 English comments for another language.
+_UNREAD_TO_SAY = 0.01
 
 
 def constraint(choice: Choice) -> str:
@@ -19,11 +22,20 @@ def constraint(choice: Choice) -> str:
 
 
 def findings(choice: Choice) -> Iterator[str]:
-    """The pick and how sure it is, then what it does."""
-    pick = choice.pick
-    if pick is None:
-        yield from _no_pick(choice)
-        return
+    """The pick and how sure it is, what it does, and what the moderators could not judge."""
+    yield from _pick(choice, choice.pick) if choice.pick else _no_pick(choice)
+    yield from _unread(choice)
+    if choice.missing:
+        names = listing([each.name for each in choice.moderators if each.missing])
+        yield f"Some scores of {names} could not be had. Those comments count as not flagged."
+
+
+def amount(number: float) -> str:
+    """A number of comments in a thousand, with a decimal only while it is small."""
+    return f"{number:,.0f}" if number >= 10 or number == 0 else f"{number:.1f}"
+
+
+def _pick(choice: Choice, pick: Candidate) -> Iterator[str]:
     at = f"{pick.name} at a threshold of {pick.threshold}"
     if not choice.good_enough:
         yield (
@@ -42,14 +54,29 @@ def findings(choice: Choice) -> Iterator[str]:
     )
     if not choice.decided:
         yield _too_close(choice, pick)
-    if choice.missing:
-        names = listing([each.name for each in choice.moderators if each.missing])
-        yield f"Some scores of {names} could not be had. Those comments count as not flagged."
 
 
-def amount(number: float) -> str:
-    """A number of comments in a thousand, with a decimal only while it is small."""
-    return f"{number:,.0f}" if number >= 10 or number == 0 else f"{number:.1f}"
+def _unread(choice: Choice) -> Iterator[str]:
+    alike: dict[Estimate, list[Candidate]] = {}
+    for each in choice.moderators:
+        if (each.unread.value or 0) >= _UNREAD_TO_SAY:
+            alike.setdefault(each.unread, []).append(each)
+    for unread, group in alike.items():
+        commonest = group[0].unread_languages[:2]
+        said = (
+            f"{listing([each.name for each in group])} cannot read about {unread.value:.0%} of the "
+            f"comments, such as those in {listing([*map(language_name, commonest)])}."
+        )
+        if choice.command and choice.pick in group:
+            said += f" A server that runs only {choice.best} refuses them."
+        if readable := [language_name(code) for code in commonest if code in NAMES]:
+            said += f" The moderator toxicity,model=multilingual reads {listing(readable)}."
+        yield said
+    if not choice.mostly_english:
+        yield (
+            "Most of the comments are not in English, so the English models, the panel and the "
+            "count of recalls do not apply."
+        )
 
 
 def _no_pick(choice: Choice) -> Iterator[str]:

@@ -33,6 +33,12 @@ _LANGUAGES_NAMED = 3
 _LEAVING = {True: "yes", False: "no", None: "not known"}
 
 
+def caveats(choice: Choice) -> Section | None:
+    """What may make the figures wrong. The terminal has had them as warnings."""
+    notes = [*map(Note, choice.caveats)]
+    return Section("Before you rely on this", notes, in_terminal=False) if notes else None
+
+
 def next_step(choice: Choice) -> Section:
     """The commands to paste: serve the pick, settle a close call, or train a better moderator."""
     blocks: list[Block] = []
@@ -59,11 +65,12 @@ def next_step(choice: Choice) -> Section:
     if choice.basis == "rounds" and 0 < more <= min(
         WORTH_LABELLING, choice.comments - choice.labels
     ):
-        held_to = {"--budget": choice.budget, "--precision": choice.target_precision}
-        flags = [
-            word for flag, share in held_to.items() if share for word in (flag, f"{100 * share:g}%")
-        ]
-        ask = Command.of("choose", choice.run.folder, *flags, "--ask", min(more, USUAL_ROUND))
+        budget, precision = choice.budget, choice.target_precision
+        ask = Command.of(
+            *("choose", choice.run.folder, "--ask", min(more, USUAL_ROUND)),
+            *(("--budget", f"{100 * budget:.3g}%") if budget else ()),
+            *(("--precision", f"{100 * precision:g}%") if precision else ()),
+        )
         blocks += [Note("A further round adds to the labels so far:"), ask]
     if not choice.good_enough:
         train = Command.of("train", choice.weighted_labels, "--label", "label", "--out", "ours")
@@ -175,6 +182,8 @@ def weaknesses(choice: Choice) -> Section | None:
             ),
             Grid(f"The worst slices for {choice.best}", header, rows),
         ]
+    if choice.mistakes:
+        blocks.append(Note("The mistakes that it was surest of can be read in the report."))
     for flagged, caption in (
         (True, "Flagged, and you would not act"),
         (False, "Harmful, and missed"),
@@ -185,7 +194,7 @@ def weaknesses(choice: Choice) -> Section | None:
 
 
 def method(choice: Choice) -> Section:
-    """What the figures rest on. The terminal has had the caveats as warnings."""
+    """What the figures rest on."""
     harmful = rate(choice.harmful)
     facts = [
         f"By your {count(choice.labels, 'label')}, {harmful.value} ({harmful.detail}) of the "
@@ -200,7 +209,7 @@ def method(choice: Choice) -> Section:
             f"The thresholds come from a random {MOST_POOLED:,} of the comments, so a flag rate "
             "may be a little off the budget."
         )
-    return Section("Method", [*map(Note, choice.caveats), Bullets(facts)], in_terminal=False)
+    return Section("Method", [Bullets(facts)], in_terminal=False)
 
 
 def _amount(estimate: Estimate) -> Figure:
