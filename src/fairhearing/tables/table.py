@@ -9,7 +9,6 @@ import polars as pl
 
 from fairhearing.errors import InputError, option
 from fairhearing.tables.cleaning import cleaned, warn_of_unclean
-from fairhearing.tables.exports.reading import Remarks
 from fairhearing.tables.exports.replies import unread_columns
 from fairhearing.tables.formats.header import looks_like_names
 from fairhearing.tables.formats.reader import Reader
@@ -41,19 +40,17 @@ class Table:
 
     def __init__(
         self,
-        reader: Reader | Any,
+        reader: Reader,
         *,
         name: str,
         fingerprint: Callable[[], str],
         path: Path | None = None,
         paths: Sequence[Path] = (),
         clean_text: bool = False,
-        estimated_rows: int | None = None,
     ) -> None:
         check_width(len(reader.header), name)
         if not reader.header:
             raise InputError(f"{name} is empty: it holds no rows. Export it again.")
-        remarks = reader.remarks if isinstance(reader, Reader) else Remarks()
         self.name = name
         #: The file, folder or archive that was named, if it was one; and every file that is read.
         self.path, self.paths = path, paths
@@ -61,14 +58,14 @@ class Table:
         self.columns = distinct(reader.header)
         self.extra_headers = reader.extra_headers
         #: What an export holds that is no comment, and so no row: notices, stubs and pingbacks.
-        self.skipped = remarks.skipped
-        self._reader: Reader = reader
+        self.skipped = reader.remarks.skipped
+        self._reader = reader
         self._fingerprint = fingerprint
         self._clean_text = clean_text
         self._comments = next(iter(self._text_candidates()), None) if clean_text else None
         self._glances_left = _ROWS_GLANCED_AT
         self._unread: set[str] = set()
-        self._warn_of_unread(remarks.unread)
+        self._warn_of_unread(reader.remarks.unread)
 
     def fingerprint(self) -> str:
         """A hash that changes when the content does."""
@@ -108,8 +105,8 @@ class Table:
         )
 
     def _text_candidates(self) -> list[str]:
-        if known := getattr(self._reader, "text_column", None):
-            return [known]
+        if self._reader.text_column:
+            return [self._reader.text_column]
         return self.columns if len(self.columns) == 1 else text_candidates(self.columns)
 
     def id_column(self) -> str | None:
