@@ -37,3 +37,18 @@ def test_an_empty_list_is_refused(spec, tmp_path):
     (tmp_path / "list.txt").write_text("# nothing yet\n")
     with pytest.raises(InputError, match="is empty"):
         load_moderators(spec)
+
+
+@pytest.mark.parametrize(
+    ("entry", "flagged", "passed"),
+    [
+        ("バカ", "お前はﾊﾞｶーだ", "バス カー"),
+        ("โง่", "คุณโง่มาก", "โรงเรียน"),
+        ("바보", "너는 바보야", "딸바보"),
+        ("मूर्ख", "तुम मूर्ख हो।", "मूर्खता"),
+        ("غبي", "أنت غَبـــيّ!", "رغبي"),
+    ],
+)
+def test_entries_in_other_scripts(spec, tmp_path, scores_of, entry, flagged, passed):
+    (tmp_path / "list.txt").write_text(entry, encoding="utf-8")
+    assert scores_of(spec, [flagged, passed]).values.tolist() == [1, 0]

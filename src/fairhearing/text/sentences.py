@@ -2,10 +2,19 @@
 
 import re
 
+from fairhearing.text.words import UNSPACED
+
 #: Beyond this many, neighbouring sentences share a span, which bounds the work of one request.
 MOST_SPANS = 100
 
-_BREAK = re.compile(r"(?<=[.!?…])[\"'”’)\]]*(\s+)|(\n\s*)|(?<=[。！？])()")
+_CLOSERS = "\"'”’»)\\]」』）】》"
+_BREAK = re.compile(
+    rf"(?<=[.!?…؟۔])[{_CLOSERS}“«]*(\s+)"  # German closes a quotation with “ or «.
+    r"|(\n\s*)"
+    # These need no space after them. In Japanese, と carries a sentence on past its quotation.
+    rf"|(?<![。！？])[。！？｡।॥][。！？!?]*+(?:[{_CLOSERS}]++(?!と|って)|(?![{_CLOSERS}]))()"
+    rf"|(?<=[{UNSPACED}])[!?]++(?=\w)()"
+)
 _ABBREVIATION = re.compile(r"\b(?:mrs?|ms|dr|prof|st|vs|e\.g|i\.e|u\.s)\.$", re.IGNORECASE)
 
 

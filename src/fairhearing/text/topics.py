@@ -8,6 +8,7 @@ import polars as pl
 
 from fairhearing.errors import InputError
 from fairhearing.text.spans import Span, find_spans
+from fairhearing.text.words import HANGUL, UNSPACED, is_unspaced
 
 Topics = Mapping[str, Sequence[str] | str] | Sequence[str] | str
 
@@ -25,17 +26,26 @@ class Topic:
 
     def matches(self, texts: pl.Series) -> pl.Series:
         """Whether each text is on this topic."""
-        pattern = rf"(?i)\b{{start-half}}{self._phrases(pl.escape_regex)}\b{{end-half}}"
+        edges = rf"(?:\b{{start-half}}|[{UNSPACED}])", rf"(?:\b{{end-half}}|[{UNSPACED}{HANGUL}])"
+        pattern = self._pattern(pl.escape_regex, *edges)
         return texts.alias("text").str.contains(pattern).fill_null(False)
 
     def spans(self, text: str) -> list[Span]:
         """Where a text touches this topic."""
-        return find_spans(re.compile(rf"(?i)(?<!\w){self._phrases(re.escape)}(?!\w)"), text)
+        edges = rf"(?<![^\W{UNSPACED}])", rf"(?![^\W{UNSPACED}{HANGUL}])"
+        return find_spans(re.compile(self._pattern(re.escape, *edges)), text)
 
-    def _phrases(self, escape: Callable[[str], str]) -> str:
-        longest_first = sorted(self.words, key=len, reverse=True)
-        either = "|".join(r"\s+".join(map(escape, word.split())) for word in longest_first)
-        return f"(?:{re.sub(_APOSTROPHE, _APOSTROPHE, either)})(?:e?s)?"
+    def _pattern(self, escape: Callable[[str], str], start: str, end: str) -> str:
+        """Any of the words, between a word's `start` and `end` where its script shows them."""
+        by_edges: dict[tuple[str, str], list[str]] = {}
+        for word in sorted(self.words, key=len, reverse=True):
+            edges = (
+                "" if is_unspaced(word) else start,
+                "" if is_unspaced(word[-1]) else f"(?:e?s)?{end}",
+            )
+            by_edges.setdefault(edges, []).append(r"\s+".join(map(escape, word.split())))
+        either = (f"{a}(?:{'|'.join(words)}){b}" for (a, b), words in by_edges.items())
+        return "(?i)" + re.sub(_APOSTROPHE, _APOSTROPHE, "|".join(either))
 
 
 def parse_topics(topics: Topics, noun: str = "topic") -> list[Topic]:

@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 
 from fairhearing.errors import InputError, ModelError, option
 from fairhearing.models.hub import hub_file
+from fairhearing.text.words import letters_pattern
 
 logger = logging.getLogger(__name__)
 
 MAX_LINE_BYTES = 100_000
 MAX_WORDS = 5_000_000
 
-WORD = re.compile(r"\w+|[^\w\s]")
+WORD = re.compile(rf"{letters_pattern()}|[^\w\s]")
 _WORD2VEC_HEADER = re.compile(rb"\d+ \d+\s*")
 _CURE = "Give a text file with a word and its numbers on each line, such as glove.6B.300d.txt."
 

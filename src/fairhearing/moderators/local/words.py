@@ -8,10 +8,12 @@ from fairhearing.errors import InputError
 from fairhearing.moderators.protocol import Batch, Scores, Traits
 from fairhearing.moderators.spec import Spec
 from fairhearing.tables import read_text
+from fairhearing.text.words import HANGUL, UNSPACED
 
 # Marks and symbols stand alone, and so does each letter of a script that has no spaces.
-_STANDS_ALONE = r"([^\w\s]|_|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}])"
-_INVISIBLE = r"[\p{Cf}\p{Variation_Selector}]"
+_STANDS_ALONE = rf"([^\w\s]|_|[{UNSPACED}])"
+# With Arabic's optional vowels and stretching, and Hebrew's points.
+_IGNORED = r"[\p{Cf}\p{Variation_Selector}\u0640\u064b-\u0652\u05b0-\u05bc]"
 
 
 def build(spec: Spec) -> "WordsModerator":
@@ -23,7 +25,9 @@ def build(spec: Spec) -> "WordsModerator":
     entries = [line for line in lines if line and line.split()[0].strip("#")]
     if len(entries) == 1:
         entries = entries[0].split(",")
-    phrases = sorted({p for p in _spaced(pl.Series(entries, dtype=pl.String)) if p.strip()})
+    # A Korean word may go on with any particle.
+    spaced = _spaced(pl.Series(entries, dtype=pl.String)).str.replace(f"([{HANGUL}]) $", "$1")
+    phrases = sorted({phrase for phrase in spaced if phrase.strip()})
     if not phrases:
         raise InputError(f"The word list {path} is empty. Write one word or phrase a line.")
     return WordsModerator(spec.name, spec.threshold(), phrases)
@@ -54,6 +58,6 @@ def _spaced(texts: pl.Series) -> pl.Series:
         texts.str.normalize("NFKC")
         .str.to_lowercase()
         .str.replace_many(["ß", "ς", "’", "i\u0307"], ["ss", "σ", "'", "i"])
-        .str.replace_all(_INVISIBLE, "")
+        .str.replace_all(_IGNORED, "")
     )
     return (" " + folded.str.replace_all(_STANDS_ALONE, " $1 ") + " ").str.replace_all(r"\s+", " ")
