@@ -210,3 +210,15 @@ def test_the_pages_keep_comments_as_text_and_are_accessible(cli, folder, page, v
         assert violations(page) == []
     assert "Criminality" in page.content() or "Ethnicity" in page.content()
     assert "ate my rice" not in page.content()
+
+
+def test_what_a_model_cannot_read_is_said_near_the_top(cli, folder):
+    posts = ["你这个白痴，快走吧。", "他真是白痴啊。", "今天天气很好。"]
+    pl.DataFrame({"text": posts}).write_csv("zh.csv")
+    (folder / "zh.txt").write_text("白痴", encoding="utf-8")
+    alone = cli("explain", posts[0], "-m", "words:zh.txt").out
+    assert "Chinese, which acts:small cannot read" in " ".join(alone.split())
+    assert "most of all for “白痴”" in alone and "log-odds" not in alone
+    assert cli("explain", "zh.csv", *SMALL, "--json").json["unread"] == {"zh": 3}
+    listed = fairhearing.explain("zh.csv", moderators="words:zh.txt")
+    assert ([each.word for each in listed.classes[0].words], listed.unread) == (["白痴"], {})

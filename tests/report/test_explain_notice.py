@@ -50,6 +50,13 @@ def test_a_heavy_word_that_is_harmless_alone_is_no_reason(tmp_path, monkeypatch)
     assert among_others.quotes == ["So you came back again."]
 
 
+@pytest.mark.parametrize("chosen", [{"moderators": "acts:small"}, {"model": "acts:small"}])
+def test_the_name_of_a_group_is_never_the_reason_for_an_act(chosen):
+    text = "Women shouldn't run a council, they get too emotional. The meeting is at six."
+    notice = fairhearing.explain(text, notice=True, method="deletion", **chosen).notice
+    assert "“Women shouldn't run a council, they get too emotional.”" in notice
+
+
 @pytest.mark.parametrize(("act", "alleged"), [(0.95, True), (0.8, False)])
 def test_bias_is_alleged_only_when_the_classifier_is_sure(words, act, alleged):
     notice = draft_notice("", grounds("You utter idiot", words, act=act), None)
@@ -95,6 +102,25 @@ def test_a_statement_of_reasons_holds_what_is_owed(words, circumstances, told):
     assert [part for part in (*STATED.values(), *owed, *told) if part not in notice] == []
 
 
+def test_a_removal_that_no_check_flagged_gets_a_statement_that_claims_none(words):
+    options = {"moderators": words, "notice": True, "reported": True, **STATED}
+    notice = fairhearing.explain("Buy my watches today", **options).notice
+    assert "Somebody reported it. A person made the decision." in notice
+    assert "check" not in notice
+
+
 def test_half_a_statement_is_refused():
     with pytest.raises(InputError, match="Add rule= and appeal="):
         fairhearing.explain("You utter idiot", notice=True, action="We removed it")
+
+
+def test_a_word_is_quoted_whole_in_a_script_without_spaces(tmp_path):
+    (tmp_path / "list.txt").write_text("白痴", "utf-8")
+    assert grounds("你这个白痴，快走吧。", f"words:{tmp_path / 'list.txt'}").quotes == ["白痴"]
+
+
+def test_no_reason_comes_from_a_model_that_cannot_read_the_comment(words):
+    text = "Die Kinder spielen heute im Garten, du Idiot. Danach gehen wir nach Hause."
+    for verdict in ("act", "recall"):
+        assert grounds(text, words, **{verdict: 0.99}) == Grounds(None, ["Idiot"], None)
+    assert grounds(text, "panel:tcc,threshold=0") == Grounds(None, [], None)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fairhearing.analysis.explain.comment import CommentExplanation, explain_comment
 from fairhearing.analysis.explain.corpus import FileExplanation
-from fairhearing.analysis.explain.grounds import examples_for_rules, find_grounds
+from fairhearing.analysis.explain.grounds import Grounds, examples_for_rules, find_grounds
 from fairhearing.analysis.explain.sample import judge_by_class, judge_by_moderator, summarise
 from fairhearing.analysis.explain.verdicts import ClassExplainer, ModeratorExplainer, choose_method
 from fairhearing.api.explain_input import as_comment, read_sample, read_themes
@@ -20,6 +20,7 @@ from fairhearing.moderators.spare import SparingModerator
 from fairhearing.report.pages.explain import explanation_document
 from fairhearing.report.pages.explain.notice import Restriction, draft_notice, reasons
 from fairhearing.report.render.html import write_report
+from fairhearing.report.wording import listing
 from fairhearing.runs import Comments, open_comments
 from fairhearing.runs.replay import Replay
 from fairhearing.speech import SpeechClassifier, load_classifier
@@ -104,7 +105,9 @@ def explain(
             comment, ClassExplainer(classifier, method, threads), explainers, word_themes
         )
         if notice:
-            result = _with_notice(result, explainers, classifier, restriction)
+            grounds = find_grounds(result, explainers, classifier)
+            _advise(result, grounds, restriction)
+            result = replace(result, notice=draft_notice(comment, grounds, restriction))
     else:
         _refuse("is for one comment. Give its text in place of the file.", {"notice": notice})
         require_counts(top=top, sample=sample, per_class=per_class)
@@ -165,35 +168,35 @@ def _one_moderator(
     return load_moderators(specs, threads=threads)[0], moderator
 
 
-def _with_notice(
-    result: CommentExplanation,
-    explainers: Sequence[ModeratorExplainer],
-    classifier: SpeechClassifier,
-    restriction: Restriction | None,
-) -> CommentExplanation:
-    grounds = find_grounds(result, explainers, classifier)
-    chance = f"{result.model} gives “{result.speech}” {result.probabilities[result.speech]:.0%}"
+def _advise(
+    result: CommentExplanation, grounds: Grounds | None, restriction: Restriction | None
+) -> None:
+    """Tell the sender of a notice what the draft lacks."""
     if grounds is None:
         why = (
             "no moderator flagged the comment"
-            if explainers
-            else f"{chance}. Name what flagged the comment with {option('moderators')}"
+            if result.moderators
+            else f"{result.model} finds no act or recall. Name what flagged the comment with "
+            f"{option('moderators')}"
         )
-        logger.info("There is no notice to send: %s.", why)
-        return result
-    logger.info(
-        "This draft rests on an estimate (%s). Read the comment before you send it.", chance
-    )
+        lack = "The draft rests on no check" if restriction else "There is no notice to send"
+        logger.info("%s: %s.", lack, why)
+    else:
+        logger.info("This draft rests on an estimate. Read the comment before you send the notice.")
+    if result.unread_by:
+        logger.warning("%s cannot read the comment's language.", listing(result.unread_by))
     if not restriction:
-        logger.info(
-            "If you remove or restrict the comment, the EU asks for more. Add %s, %s and %s.",
-            *map(option, ("action", "rule", "appeal")),
-        )
-    elif not reasons(grounds):
+        if grounds:
+            logger.info(
+                "If you remove or restrict the comment, the EU asks for more. Add %s, %s and %s.",
+                *map(option, ("action", "rule", "appeal")),
+            )
+    elif grounds and grounds.speech == "recall":
+        logger.warning("The comment seems to recount abuse, and not to commit it. Look again.")
+    elif not (grounds and reasons(grounds)):
         logger.warning(
             "The evidence gives no reason. Say in %s why the comment breaks it.", option("rule")
         )
-    return replace(result, notice=draft_notice(result.text, grounds, restriction))
 
 
 def _refuse(why: str, given: Mapping[str, object]) -> None:

@@ -28,6 +28,8 @@ PIECES = [
     "i d i o t",
     "1d10t",
     "a ",
+    "白痴",
+    "。",
 ]
 
 
@@ -48,7 +50,7 @@ def test_whole_words_account_for_the_verdict():
     result = fairhearing.explain(text, model="acts:small")
     assert result.method == "gradients"
     assert [word.word for word in result.words] == [
-        *("My", "coach", "asked", "@sam", "why", "“", "Nigerians", "”", "can’t", "swim…")
+        *("My", "coach", "asked", "@sam", "why", "“", "Nigerians", "”", "can’t", "swim", "…")
     ]
     done = result.completeness
     assert done.within_tolerance
@@ -75,6 +77,11 @@ def test_a_long_text_is_explained_where_its_verdict_was_made():
     words, _ = Gradients(classifier.model).attribute(text, speech)
     assert words[0].weight == 0
     assert words[-3].weight != 0
+
+
+def test_a_comment_without_spaces_has_many_pieces():
+    _, pieces, places = align("你好…白痴", tidy)
+    assert (len(pieces), places) == (5, [0, 1, 2, 5, 6])
 
 
 def test_a_word_spelt_out_with_spaces_is_one_piece():

@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from fairhearing.agreement import Estimate
-from fairhearing.analysis.explain.deletion import Attribution
+from fairhearing.analysis.explain.deletion import Attribution, joined, noise_floor
 from fairhearing.analysis.explain.gradients import Completeness
 from fairhearing.analysis.explain.verdicts import (
     ClassExplainer,
     ModeratorExplainer,
     ModeratorVerdict,
 )
+from fairhearing.moderators import traits_of
 from fairhearing.results import Result
 from fairhearing.speech.kinds import KindTag, tag_kind
 from fairhearing.speech.measured import signature_frequency
 from fairhearing.speech.signatures import SIGNATURES
+from fairhearing.text.languages import ENGLISH, languages_of
 from fairhearing.text.spans import Span
 from fairhearing.text.topics import Topic
 
@@ -60,6 +62,10 @@ class CommentExplanation(Result):
     kind: KindTag
     #: The model's figures on its test data.
     measured: Mapping[str, Any]
+    #: None where the comment is too short or mixed to tell.
+    language: str | None
+    #: The classifier and moderators that cannot read that language.
+    unread_by: list[str]
     #: A draft for the author, if one was asked for and there is something to say.
     notice: str | None = None
     written: tuple[Path, ...] = ()
@@ -85,7 +91,15 @@ def explain_comment(
     probabilities = classifier.probabilities([text])
     (speech,) = classifier.verdicts(probabilities)
     words, completeness = explainer.attribute(text, speech)
-    harmless = KindTag(None, why="the comment is likely neither an act nor a recall")
+    (language,) = languages_of([text])
+    readers = {each.moderator.name: traits_of(each.moderator) for each in moderators}
+    readers[classifier.name] = explainer.traits
+    if language not in (None, ENGLISH):
+        kind = KindTag(None, why="the tagger reads only English")
+    elif speech == "neither":
+        kind = KindTag(None, why="the comment is likely neither an act nor a recall")
+    else:
+        kind = tag_kind(text)
     return CommentExplanation(
         text=text,
         model=classifier.name,
@@ -105,16 +119,15 @@ def explain_comment(
             for theme in themes
             if (spans := theme.spans(text))
         ],
-        kind=harmless if speech == "neither" else tag_kind(text),
+        kind=kind,
         measured=classifier.measured,
+        language=language,
+        unread_by=[name for name, own in readers.items() if language and not own.reads(language)],
     )
 
 
 def strongest(words: Sequence[Attribution], most: int, *, sign: int = 1) -> list[Attribution]:
-    """The words that weigh most towards a verdict, or with a `sign` of -1 against it.
-
-    A word that weighs under a tenth of the heaviest is noise, and is left out.
-    """
-    floor = max((abs(word.weight or 0) for word in words), default=0) / 10
-    heavy = [word for word in words if sign * (word.weight or 0) > floor]
+    """The words that weigh most towards a verdict, or with a `sign` of -1 against it."""
+    floor = noise_floor(words)
+    heavy = [word for word in joined(words) if sign * (word.weight or 0) > floor]
     return sorted(heavy, key=lambda word: -abs(word.weight or 0))[:most]

@@ -11,12 +11,13 @@ import numpy as np
 import polars as pl
 
 from fairhearing.agreement import Estimate, proportion
-from fairhearing.analysis.explain.deletion import Attribution, word_spans
+from fairhearing.analysis.explain.deletion import Attribution, joined
 from fairhearing.analysis.explain.gradients import Completeness
 from fairhearing.results import UNLISTED, Result
 from fairhearing.speech.measured import signature_frequency
 from fairhearing.speech.signatures import SIGNATURES
 from fairhearing.text.topics import Topic
+from fairhearing.text.words import word_spans
 
 #: A word's score counts this many further occurrences that weigh nothing, so that a word seen once
 #: does not outrank one that tells every time.
@@ -123,6 +124,8 @@ class FileExplanation(Result):
     comments: int
     sampled: int
     skipped: dict[str, int]
+    #: The sampled comments that the model cannot read, by language.
+    unread: dict[str, int]
     #: Scores and weights that could not be had.
     missing: int
     classes: list[ClassSummary]
@@ -149,10 +152,11 @@ def find_occurrences(comments: Sequence[Explained], themes: Sequence[Topic]) -> 
     rows = []
     for comment in comments:
         weighed = _single_words(comment)
-        length = float(np.linalg.norm([weight for _, _, weight in weighed])) or 1.0
+        length = float(np.linalg.norm([each.weight or 0 for each in weighed])) or 1.0
         touched = [(theme.name, theme.spans(comment.text)) for theme in themes]
-        for start, end, weight in weighed:
-            word = comment.text[start:end].lower().replace("’", "'")
+        for each in weighed:
+            start, end, weight = each.start, each.end, each.weight or 0
+            word = each.word.lower().replace("’", "'")
             names = [
                 name
                 for name, spans in touched
@@ -162,19 +166,19 @@ def find_occurrences(comments: Sequence[Explained], themes: Sequence[Topic]) -> 
     return pl.DataFrame(rows, schema=_OCCURRENCE, orient="row")
 
 
-def _single_words(comment: Explained) -> list[tuple[int, int, float]]:
-    """Spans and weights of words. The words of a run that was deleted together share its weight."""
+def _single_words(comment: Explained) -> list[Attribution]:
+    """The weighed words. The words of a run that was deleted together share its weight."""
     passed_over = [match.span() for match in _NO_WORD.finditer(comment.text)]
     weighed = []
     for run in comment.words:
         spans = [(run.start + start, run.start + end) for start, end in word_spans(run.word)]
         if run.weight is not None:
             weighed += [
-                (start, end, run.weight / len(spans))
+                Attribution(comment.text[start:end], start, end, run.weight / len(spans))
                 for start, end in spans
                 if not any(first < end and start < last for first, last in passed_over)
             ]
-    return weighed
+    return joined(weighed)
 
 
 def telling_words(occurrences: pl.DataFrame, most: int) -> list[TellingWord]:

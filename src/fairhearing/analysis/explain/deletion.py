@@ -5,13 +5,14 @@ So where the falls leave most of a score unexplained, each word is also scored b
 its neighbour, and the rest of the score is shared among those that raise it alone.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fairhearing.text.words import is_unspaced, word_spans
 
 Floats = NDArray[np.float64]
 #: Gives each of some texts a score, or NaN.
@@ -24,9 +25,6 @@ MOST_DELETIONS = 120
 _BLANK = "."
 # Less than this much of a score is not worth a second round of calls.
 _LEAST_UNEXPLAINED = 0.2
-# macOS stores an accent as a mark of its own, which `\w` leaves out.
-_LETTERS = r"\w[\w\u0300-\u036f]*"
-_WORD = re.compile(rf"{_LETTERS}(?:['’*-]+{_LETTERS})*|[^\w\s\x00-\x7f’‘“”–—…]")
 
 
 @dataclass(frozen=True)
@@ -39,9 +37,24 @@ class Attribution:
     weight: float | None
 
 
-def word_spans(text: str) -> list[tuple[int, int]]:
-    """Where each word or emoji starts and ends."""
-    return [match.span() for match in _WORD.finditer(text)]
+def noise_floor(words: Sequence[Attribution]) -> float:
+    """The weight up to which a word is noise: a tenth of the heaviest."""
+    return max((abs(word.weight or 0) for word in words), default=0) / 10
+
+
+def joined(words: Sequence[Attribution]) -> list[Attribution]:
+    """The words, with neighbours in a script without spaces made one where they pull one way."""
+    floor, whole = noise_floor(words), list(words[:1])
+    for before, word in pairwise(words):
+        pulls = (before.weight or 0, word.weight or 0)
+        touch = before.end == word.start and is_unspaced(before.word) and is_unspaced(word.word)
+        if touch and (min(pulls) > floor or max(pulls) < -floor):
+            last = whole[-1]
+            weight = (last.weight or 0) + pulls[1]
+            whole[-1] = Attribution(last.word + word.word, last.start, word.end, weight)
+        else:
+            whole.append(word)
+    return whole
 
 
 def without(text: str, spans: Sequence[tuple[int, int]]) -> str:

@@ -4,16 +4,17 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairhearing.analysis.explain.deletion import Attribution, word_spans
+from fairhearing.analysis.explain.deletion import Attribution
 from fairhearing.models.runner import softmax
 from fairhearing.models.tuned import TunedModel
 from fairhearing.speech import CLASSES
+from fairhearing.text.words import word_spans
 
 #: Each number of steps is tried in turn, until the gap is within the tolerance.
 STEPS = (8, 24, 72, 216)
@@ -138,11 +139,22 @@ def align(
         read = plain_of(typed)
         if read and plain[done : done + len(read) + 1].removesuffix(" ") != read:
             continue
-        cuts = {0, len(typed)} if read else set()
-        if len(read) == len(typed):
-            cuts.update(edge for span in word_spans(typed) for edge in span)
-        for start, end in pairwise(sorted(cuts)):
+        for start, end, place in _pieces(typed, read, plain_of):
             pieces.append((first + start, first + end))
-            places.append(done + start)
+            places.append(done + place)
         first, done = None, done + len(read) + bool(read)
     return plain, pieces, places
+
+
+def _pieces(typed: str, read: str, plain_of: Callable[[str], str]) -> list[tuple[int, int, int]]:
+    """Each piece's start and end in what was typed between two spaces, and its start as read."""
+    edges = {0, len(typed), *(edge for span in word_spans(typed) for edge in span)}
+    spans = list(pairwise(sorted(edges)))
+    if len(read) == len(typed):
+        return [(start, end, start) for start, end in spans]
+    # A whole Chinese comment is one chunk, and "…" in it is read as three characters.
+    parts = [plain_of(typed[start:end]) for start, end in spans]
+    if "".join(parts) != read or len(typed.split()) > 1:
+        return [(0, len(typed), 0)] if read else []
+    places = accumulate(map(len, parts), initial=0)
+    return [(*span, place) for span, part, place in zip(spans, parts, places, strict=False) if part]

@@ -13,6 +13,7 @@ from fairhearing.speech import SpeechClassifier, load_classifier
 from fairhearing.speech.classifier import BUILT_IN
 from fairhearing.speech.kinds import KindTag
 from fairhearing.speech.kinds_cues import find_cues, kinds
+from fairhearing.text.languages import ENGLISH, languages_of
 from fairhearing.text.sentences import sentence_spans
 
 #: The probability from which a person is told that they may have demeaned a group, or a comment is
@@ -44,21 +45,25 @@ def find_grounds(
     classifier: SpeechClassifier,
 ) -> Grounds | None:
     """The grounds of the first flag, or None. With no moderator, an act or a recall is the flag."""
-    chances = result.probabilities
+    understood = result.model not in result.unread_by
+    chances = result.probabilities if understood else dict.fromkeys(result.probabilities, 0.0)
     judged = zip(explainers, result.moderators, strict=True)
-    flags = [
-        (verdict.words, each.score, verdict.threshold)
-        for each, verdict in judged
-        if verdict.flagged
-    ]
-    if chances["recall"] >= SURE_OF_RECALL and (flags or not explainers):
+    explainer, verdict = next(((each, v) for each, v in judged if v.flagged), (None, None))
+    if chances["recall"] >= SURE_OF_RECALL and (verdict or not explainers):
         return Grounds("recall", (), None)
-    if chances["act"] > 0.5 and not explainers:
+    if explainer and verdict:
+        # No act lies in one word: "Women" is no reason, though a classifier may flag it.
+        words = () if getattr(explainer.moderator, "label", None) == "act" else verdict.words
+        quotes = _flagged_alone(result.text, words, explainer.score, verdict.threshold)
+        if verdict.name in result.unread_by:
+            quotes = []
+    elif chances["act"] > 0.5 and not explainers:
         act = classifier.classes.index("act")
-        flags.append((result.words, lambda texts: classifier.probabilities(texts)[:, act], 0.5))
-    if not flags:
+        quotes = _flagged_alone(
+            result.text, (), lambda texts: classifier.probabilities(texts)[:, act], 0.5
+        )
+    else:
         return None
-    quotes = _flagged_alone(result.text, *flags[0])
     if chances["act"] < SURE:
         return Grounds(None, quotes, None)
     return Grounds("act", quotes, _heard_as(result.text, result.kind))
@@ -79,6 +84,9 @@ def examples_for_rules(result: FileExplanation, threads: int | None) -> list[Exp
     ]
     if short and not result.label:
         checker = load_classifier("acts" if result.model in BUILT_IN else result.model, threads)
+        if result.model in BUILT_IN:
+            languages = languages_of(comment.text for comment in short)
+            short = list(compress(short, (each in (None, ENGLISH) for each in languages)))
         table = checker.probabilities([comment.text for comment in short])
         checked = (
             replace(comment, probability=float(row[checker.classes.index(comment.verdict)]))

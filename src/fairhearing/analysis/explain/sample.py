@@ -13,7 +13,8 @@ from fairhearing.analysis.explain import corpus
 from fairhearing.analysis.explain.corpus import ClassSummary, Explained, FileExplanation
 from fairhearing.analysis.explain.deletion import Floats
 from fairhearing.analysis.explain.verdicts import ClassExplainer, ModeratorExplainer
-from fairhearing.moderators import Batch
+from fairhearing.moderators import Batch, Traits, traits_of
+from fairhearing.moderators.languages import LanguageCensus
 from fairhearing.runs import score_comments
 from fairhearing.runs.replay import Replay
 from fairhearing.runs.shards import ROW
@@ -42,6 +43,7 @@ class Judged:
     """A sample's texts by class, and those of them that were explained."""
 
     model: str
+    traits: Traits
     method: str
     measured: Mapping[str, Any]
     texts: dict[str, list[str]]
@@ -67,7 +69,9 @@ def judge_by_class(sample: SampledComments, explainer: ClassExplainer, per_class
             explained.append(Explained(row, text, verdict, float(probability), *weighed))
             advance(1)
     texts = _by_class(rows, classifier.classes)
-    return Judged(classifier.name, explainer.method, classifier.measured, texts, explained)
+    return Judged(
+        classifier.name, explainer.traits, explainer.method, classifier.measured, texts, explained
+    )
 
 
 def judge_by_moderator(
@@ -92,9 +96,8 @@ def judge_by_moderator(
         words = [replace(word, weight=word.weight and sign * word.weight) for word in own.words]
         explained.append(Explained(row, text, verdict, None, words, own.completeness))
     texts = _by_class(rows, (FLAGGED, PASSED))
-    return Judged(
-        moderator.name, explainer.method, {}, texts, explained, sample.rows.height - rows.height
-    )
+    traits, unscored = traits_of(moderator), sample.rows.height - rows.height
+    return Judged(moderator.name, traits, explainer.method, {}, texts, explained, unscored)
 
 
 def summarise(
@@ -110,6 +113,9 @@ def summarise(
         classes.append(ClassSummary(name, len(texts), explained[name], words, totals))
     acts = (comment.text for comment in judged.explained if comment.verdict == "act")
     unweighed = sum(word.weight is None for each in judged.explained for word in each.words)
+    census = LanguageCensus()
+    if judged.traits.languages:
+        census.add(sample.rows["text"])
     return FileExplanation(
         source=sample.source,
         model=judged.model,
@@ -118,6 +124,7 @@ def summarise(
         comments=sample.comments,
         sampled=sample.rows.height,
         skipped=sample.skipped,
+        unread=census.unread(judged.traits),
         missing=judged.unscored + unweighed,
         classes=classes,
         signatures=corpus.signature_rates(judged.texts),

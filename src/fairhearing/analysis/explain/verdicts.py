@@ -11,9 +11,10 @@ from fairhearing.analysis.explain.deletion import Attribution, Floats, delete_wo
 from fairhearing.analysis.explain.gradients import Completeness, Gradients
 from fairhearing.errors import InputError, has_extra, option
 from fairhearing.models.tuned import TunedModel
-from fairhearing.moderators import Moderator
+from fairhearing.moderators import Moderator, Traits
 from fairhearing.runs import score_comments
 from fairhearing.speech import SpeechClassifier
+from fairhearing.text.languages import ENGLISH
 
 GRADIENTS, DELETION = METHODS = ("gradients", "deletion")
 
@@ -46,9 +47,10 @@ class ClassExplainer:
     def __init__(
         self, classifier: SpeechClassifier, method: str | None, threads: int | None
     ) -> None:
-        has_gradients = isinstance(classifier.model, TunedModel) and has_extra("torch")
+        built_in = isinstance(classifier.model, TunedModel)
         self.classifier = classifier
-        self.method = method or (GRADIENTS if has_gradients else DELETION)
+        self.traits = Traits(languages=(ENGLISH,) if built_in else None)
+        self.method = method or (GRADIENTS if built_in and has_extra("torch") else DELETION)
         self._gradients = _gradients(classifier.name, classifier.model, self.method, threads)
 
     def attribute(self, text: str, towards: str) -> tuple[list[Attribution], Completeness | None]:

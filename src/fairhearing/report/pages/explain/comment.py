@@ -22,6 +22,7 @@ from fairhearing.report.document import (
 from fairhearing.report.pages.explain import parts
 from fairhearing.report.text import shorten
 from fairhearing.report.wording import decimal, listing, percent, rate
+from fairhearing.text.languages import language_name
 
 _CLASS_NAMES = {
     "act": "an act of microaggression",
@@ -38,10 +39,12 @@ _TOWARDS, _AGAINST = 6, 3
 
 def comment_document(result: CommentExplanation) -> Document:
     """Each verdict with its words, then the comment's signatures, themes and kind."""
-    sections = [Section("Act or recall", list(_speech(result)))]
-    if result.moderators:
-        sections.insert(0, Section("Moderators", list(_moderators(result))))
-    sections.append(Section("Signatures, themes and kind", list(_patterns(result))))
+    understood = result.model not in result.unread_by
+    sections = [Section("Moderators", list(_moderators(result)))] if result.moderators else []
+    if understood:
+        sections.append(Section("Act or recall", list(_speech(result))))
+    if understood or result.themes:
+        sections.append(Section("Signatures, themes and kind", list(_patterns(result))))
     if result.notice:
         draft = Excerpts("A draft for the author", [Excerpt(result.notice)], blurred=False)
         sections.append(Section("Notice", [draft]))
@@ -56,7 +59,13 @@ def comment_document(result: CommentExplanation) -> Document:
 
 
 def _findings(result: CommentExplanation) -> Iterator[str]:
-    yield from map(_moderator_finding, result.moderators)
+    for verdict in result.moderators:
+        yield _moderator_finding(verdict)
+        if verdict.name in result.unread_by:
+            yield f"{_cannot_read(verdict.name, result)}, so that score says little."
+    if result.model in result.unread_by:
+        yield f"{_cannot_read(result.model, result)}, so it is not classed as an act or a recall."
+        return
     chance = percent(result.probabilities[result.speech])
     yield (
         f"{result.model} reads this as {_CLASS_NAMES[result.speech]} ({chance})"
@@ -70,6 +79,11 @@ def _findings(result: CommentExplanation) -> Iterator[str]:
         yield f"{whose} may be of the kind “{result.kind.name}”."
     elif result.speech != "neither":
         yield f"No kind of microaggression is named: {result.kind.why}."
+
+
+def _cannot_read(name: str, result: CommentExplanation) -> str:
+    language = language_name(result.language or "")
+    return f"The comment seems to be in {language}, which {name} cannot read"
 
 
 def _moderator_finding(verdict: ModeratorVerdict) -> str:

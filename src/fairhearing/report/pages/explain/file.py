@@ -18,6 +18,7 @@ from fairhearing.report.document import (
 from fairhearing.report.pages.explain import parts
 from fairhearing.report.text import shorten
 from fairhearing.report.wording import count, decimal, listing, percent, rate, tally
+from fairhearing.text.languages import language_name
 
 _EXAMPLES = 5
 # Below this many comments, a class's words say more about those comments than about the class.
@@ -51,6 +52,11 @@ def _findings(result: FileExplanation) -> Iterator[str]:
     judge = f"the column {result.label}" if result.label else result.model
     sizes = listing([f"{each.comments:,} as “{each.name}”" for each in result.classes])
     yield f"Of {read}, {judge} marks {sizes}."
+    if result.unread:
+        yield (
+            f"{result.model} cannot read {sum(result.unread.values()):,} of them, such as those in "
+            f"{language_name(next(iter(result.unread)))}. Their classes and words say little."
+        )
     for each in result.classes:
         if each.words:
             words = listing([f"“{shorten(word.word, 30)}”" for word in each.words[:5]])

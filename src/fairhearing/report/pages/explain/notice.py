@@ -30,9 +30,14 @@ class Restriction:
             )
 
 
-def draft_notice(text: str, grounds: Grounds, restriction: Restriction | None) -> str:
-    """A note that promises no action or, given a restriction, a statement of reasons for it."""
-    paragraphs = _statement(text, grounds, restriction) if restriction else _note(grounds)
+def draft_notice(text: str, grounds: Grounds | None, restriction: Restriction | None) -> str | None:
+    """A statement of reasons for a restriction, flagged or not; else a note on a flag, if any."""
+    if restriction:
+        paragraphs = _statement(text, grounds, restriction)
+    elif grounds:
+        paragraphs = _note(grounds)
+    else:
+        return None
     return "\n\n".join(part.strip() for part in ["Hello,", *paragraphs, "The moderators"])
 
 
@@ -51,19 +56,21 @@ def _note(grounds: Grounds) -> list[str]:
     ]
 
 
-def _statement(text: str, grounds: Grounds, restriction: Restriction) -> list[str]:
+def _statement(text: str, grounds: Grounds | None, restriction: Restriction) -> list[str]:
     """The five things that Article 17 of the EU's Digital Services Act asks for, in its order."""
     began = "Somebody reported it" if restriction.reported else "We looked at it of our own accord"
+    if grounds or restriction.automatic:
+        began += ", and an automated check flagged it"
     decided = (
         "No person took part in the decision"
         if restriction.automatic
         else "A person made the decision"
     )
     return [
-        f"This is about your comment {_quoted(text)}",
+        f"This is about your comment: {_quoted(text)}",
         f"What we did: {_sentence(restriction.action)}",
-        f"How it came about: {began}, and an automated check flagged it. {decided}.",
-        f"Why: {_sentence(restriction.rule)} {reasons(grounds)}",
+        f"How it came about: {began}. {decided}.",
+        f"Why: {_sentence(restriction.rule)} {reasons(grounds) if grounds else ''}",
         f"If you disagree: {_sentence(restriction.appeal)} You may also turn to a certified "
         "out-of-court dispute settlement body, where one is open to you, or to a court.",
     ]
@@ -86,4 +93,8 @@ def _quoted(words: str) -> str:
 
 def _sentence(words: str) -> str:
     words = words.strip()
-    return words if words.rstrip("”").endswith((".", "!", "?", "…")) else f"{words}."
+    return (
+        words
+        if words.rstrip("”").endswith((".", "!", "?", "…", "。", "！", "？", "؟", "।"))
+        else f"{words}."
+    )

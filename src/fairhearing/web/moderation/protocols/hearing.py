@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, Field
 
-from fairhearing.analysis.explain.deletion import Attribution, delete_words, word_spans
+from fairhearing.analysis.explain.deletion import Attribution, delete_words
 from fairhearing.errors import InputError
 from fairhearing.guard import Verdict, check_swap, check_text
 from fairhearing.guard.words import MAX_TEXT
@@ -13,6 +13,7 @@ from fairhearing.moderators import Moderator, Scores, score_batch, traits_of
 from fairhearing.results import plain
 from fairhearing.speech import CLASSES
 from fairhearing.text.languages import ENGLISH, language_name
+from fairhearing.text.words import word_spans
 from fairhearing.web.moderation.desk import Desk, Submission, while_connected
 from fairhearing.web.moderation.lineup import HEADS, TOXICITY, Lineup
 from fairhearing.web.moderation.queue import work_of
