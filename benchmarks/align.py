@@ -3,6 +3,7 @@
 Each file has three groups, twelve ratings an item, predictions of both other groups, a recorded
 moderator and a comment of 200 characters on every row. The command runs whole, in a new process,
 with every interval and 1,000 shuffles. Peak memory is read with `wait4`, which Windows lacks.
+With --by, it times instead a column of 50 values against the plain case, at three sizes.
 """
 
 import argparse
@@ -39,10 +40,10 @@ def invent(ratings: int) -> pl.DataFrame:
     ).sample(fraction=1, shuffle=True, seed=0)
 
 
-def measure(path: Path, method: str) -> tuple[float, float, float]:
+def measure(path: Path, *options: str) -> tuple[float, float, float]:
     """Seconds on the clock, seconds of CPU, and peak megabytes."""
     command = [sys.executable, "-m", "fairhearing", "align", str(path), "--json"]
-    command += ["-m", "column:score", "--method", method]
+    command += ["-m", "column:score", *options]
     started = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -52,11 +53,24 @@ def measure(path: Path, method: str) -> tuple[float, float, float]:
     return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes
 
 
+def by_fifty_values() -> None:
+    print("| ratings | plain, CPU seconds | by 50 values | ratio |\n|---:|---:|---:|---:|")
+    with tempfile.TemporaryDirectory() as folder:
+        for ratings in (3_000, 12_000, 100_000):
+            invent(ratings).write_csv(path := Path(folder, "ratings.csv"))
+            plain, by = measure(path)[1], measure(path, "--by", "forum")[1]
+            print(f"| {ratings:,} | {plain:.1f} | {by:.1f} | {by / plain:.1f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ratings", type=int, default=1_000_000, help="the larger size")
     parser.add_argument("--write", type=Path, help="only write a file of that size")
+    parser.add_argument("--by", action="store_true", help="time a column of 50 values")
     options = parser.parse_args()
+    if options.by:
+        by_fifty_values()
+        return
     if options.write:
         invent(options.ratings).write_csv(options.write)
         return
@@ -71,7 +85,7 @@ def main() -> None:
         for method in ("majority", "dawid-skene"):
             tenth = None
             for ratings, path in paths.items():
-                seconds, cpu, peak = measure(path, method)
+                seconds, cpu, peak = measure(path, "--method", method)
                 ratio = f"{seconds / tenth:.1f} times" if tenth else ""
                 print(
                     f"| {ratings:,} | {method} | {seconds:.1f} | {cpu:.1f} | {peak:.0f} | {ratio} |"

@@ -98,3 +98,21 @@ def test_predictions_are_asked_each_question(simulated):
     xrr = {(c.by, c.about, c.question, c.other): c.xrr.value for c in found}
     assert xrr["A", "C", "consensus", "B"] > 0.4 > xrr["A", "C", "accuracy", None]
     assert xrr["A", "B", "projection", None] > 0.4 > xrr["A", "B", "distinction", "C"]
+
+
+def test_topics_share_the_items_that_are_tested(monkeypatch):
+    monkeypatch.setattr("fairhearing.analysis.align.cohesion.MAX_ITEMS_TESTED", 220)
+    rows = [
+        {
+            "item": i,
+            "rater": r,
+            "group": "AB"[r % 2],
+            "label": (i * r + i // 2) % 3 % 2,
+            "forum": i % 2,
+        }
+        for i in range(300)
+        for r in range(6)
+    ]
+    result = align(rows, by="forum")
+    assert [part.cohesion[0].items_tested for part in (result, *result.topics)] == [220, 110, 110]
+    assert result.topics[0].cohesion[0].xrr.n == 150

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from fairhearing import progress
 from fairhearing.agreement import PairAgreement
@@ -130,7 +131,7 @@ def analyse(ratings: Ratings, flags: Flags, plan: Plan) -> Alignment:
     topics = list(_topics(ratings.items, plan))
     gold = plan.gold
 
-    def findings(rows: Mask) -> dict[str, Any]:
+    def findings(rows: Mask, parts: int = 1) -> dict[str, Any]:
         part = verdicts if rows.all() else verdicts.about(rows)
         checks = check_traps(part)
         return {
@@ -142,18 +143,21 @@ def analyse(ratings: Ratings, flags: Flags, plan: Plan) -> Alignment:
             "trap_checks": checks,
             "moderators": [fit_moderator(name, part) for name in part.moderators],
             "role_play": [judge_role_play(*key, part) for key in part.role_play],
-            "cohesion": group_cohesion(part, shuffles=plan.shuffles, seed=plan.seed),
+            "cohesion": group_cohesion(part, shuffles=plan.shuffles, seed=plan.seed, parts=parts),
             "vicarious_cohesion": vicarious_cohesion(part),
             "gold": judge_gold(gold, part) if gold else None,
             "disputes": find_disputes(part, ratings.items, rows),
         }
 
-    with progress.track("Comparing", 1 + len(topics)) as advance:
+    # The products are small, and on a busy machine BLAS's threads would wait for each other.
+    with threadpool_limits(1), progress.track("Comparing", 1 + len(topics)) as advance:
         overall = findings(np.ones(verdicts.items, dtype=bool))
         by_topic = []
         advance(1)
         for column, value, rows in topics:
-            by_topic.append(TopicFindings(**findings(rows), column=column, value=value))
+            by_topic.append(
+                TopicFindings(**findings(rows, len(topics)), column=column, value=value)
+            )
             advance(1)
     return Alignment(
         **overall,

@@ -20,6 +20,8 @@ from fairhearing.tables import seeded_keys
 #: The test's cost is items times shuffles, and its power is set by the number of raters.
 MAX_ITEMS_TESTED = 5000
 
+_FEWEST_ITEMS_TESTED = 100
+
 Question = Literal["accuracy", "consensus", "distinction", "projection"]
 
 _APART = "no item was rated by both sides, or all ratings are the same"
@@ -103,12 +105,19 @@ def _imagined_terms(classes: int) -> dict[str, Floats]:
     )
 
 
-def group_cohesion(verdicts: Verdicts, *, shuffles: int, seed: int) -> list[Cohesion]:
-    """Each group against everyone else, with a permutation test of each measure."""
+def group_cohesion(
+    verdicts: Verdicts, *, shuffles: int, seed: int, parts: int = 1
+) -> list[Cohesion]:
+    """Each group against everyone else, with a permutation test of each measure.
+
+    The `parts` of a file, such as its topics, share the items that tests may use.
+    """
     if not verdicts.per_rater or len(verdicts.own) < 2:
         return []
     everyone = sum(votes.counts for votes in verdicts.own.values())
-    tested = _items_tested(verdicts.items, seed)
+    tested = _items_tested(
+        verdicts.items, max(MAX_ITEMS_TESTED // parts, _FEWEST_ITEMS_TESTED), seed
+    )
     answers = {group: votes.answers.about(tested) for group, votes in verdicts.own.items()}
     found = []
     for group, votes in verdicts.own.items():
@@ -132,9 +141,9 @@ def group_cohesion(verdicts: Verdicts, *, shuffles: int, seed: int) -> list[Cohe
     return _adjusted(found)
 
 
-def _items_tested(items: int, seed: int) -> Mask:
+def _items_tested(items: int, most: int, seed: int) -> Mask:
     tested = np.zeros(items, dtype=bool)
-    tested[np.argsort(seeded_keys(np.arange(items), seed))[:MAX_ITEMS_TESTED]] = True
+    tested[np.argsort(seeded_keys(np.arange(items), seed))[:most]] = True
     return tested
 
 

@@ -1,6 +1,7 @@
 """Whether a group is more or less cohesive than as many raters drawn by lot."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations
 from math import comb
 
@@ -62,9 +63,15 @@ def _every_split(members: Mask) -> Iterator[Mask]:
 
 
 def _random_splits(members: Mask, shuffles: int, seed: int) -> Iterator[Mask]:
-    random, step = np.random.default_rng(seed), max(1, _CELLS_A_BLOCK // len(members))
+    step = max(1, _CELLS_A_BLOCK // len(members))
     for done in range(0, shuffles, step):
-        yield random.permuted(np.tile(members, (min(step, shuffles - done), 1)), axis=1)
+        yield _lots(len(members), min(step, shuffles - done), (seed, done)) < members.sum()
+
+
+@lru_cache(maxsize=8)  # Every group is tested on the same lots.
+def _lots(raters: int, shuffles: int, seed: tuple[int, int]) -> NDArray[np.int32]:
+    places = np.tile(np.arange(raters, dtype=np.int32), (shuffles, 1))
+    return np.random.default_rng(seed).permuted(places, axis=1)
 
 
 def _p_value(observed: float, shuffled: Floats, exact: bool) -> float | None:

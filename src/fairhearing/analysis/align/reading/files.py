@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -56,6 +56,7 @@ def read_ratings(files: Files, layout: Layout) -> Ratings:
         own = {name: sheet.file.table.column(code_of(name, layout.codes)) for name in sheet.groups}
     else:
         label = role_column(files.ratings, "label", layout.label)
+        files = replace(files, ratings=files.ratings.asking(label))
         sheet = _long_sheet(files.ratings, files.raters, layout, layout.group, left_out, "ratings")
         own = dict.fromkeys(sheet.groups, label)
     _check_codes(layout, sheet)

@@ -74,8 +74,7 @@ def groups(findings: RaterFindings, binary: bool) -> Iterator[Block]:
     if single:
         yield Note(
             "A rating is one person's answer on an item, and a verdict is the group's joint "
-            "answer. An outvoted rating counts among the first and not the second, so their shares "
-            "differ."
+            "answer. The two shares differ because a verdict leaves out those who were outvoted."
         )
     depths = [g.ratings / (g.verdicts + g.ties) for g in findings.groups if g.ratings]
     if depths and max(depths) > _UNEVEN * min(depths):
