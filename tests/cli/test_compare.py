@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 import fairhearing
 from fairhearing.errors import InputError
 from fairhearing.tables import open_table
-from fairhearing.training.compare import _mean_lead
+from fairhearing.training.compare import _mean_ratio
 from fairhearing.training.compare_corpus import read_corpus
 
 TOPICS = {"fruit": ["apple", "pear", "plum"], "tool": ["saw", "drill", "axe"]}
@@ -78,7 +78,7 @@ def test_figures_match_scikit_learn():
 
 @pytest.mark.parametrize(("wins", "separated"), [(0, False), (2, False), (12, True)])
 def test_a_lead_of_a_few_texts_does_not_separate_two_models(wins, separated):
-    lead = _mean_lead((np.arange(200) < wins).astype(int), np.arange(200))
+    lead = _mean_ratio(np.arange(200)[:, None] < wins, np.ones((200, 1)), np.arange(200), worst=-1)
     assert (lead.value, lead.low > 0) == (wins / 200, separated)
 
 
@@ -200,3 +200,18 @@ def test_a_weighted_sample_is_said_to_be_compared_as_it_is(cli, tmp_path):
     pl.DataFrame(posts()).with_columns(weight=2).write_csv(path := tmp_path / "sample.csv")
     shown = cli("compare", path, "--model", "ngrams", "--folds", "2").out
     assert "describe the sample" in " ".join(shown.split())
+
+
+def test_one_lucky_hit_gives_no_narrow_interval():
+    hit = np.arange(200)[:, None] == 0
+    precision = _mean_ratio(hit, hit, np.arange(200))
+    assert precision.value == 1 and precision.low < 0.3
+
+
+def test_words_are_counted_in_a_script_without_spaces():
+    chance = random.Random(0)
+    rows = [
+        {"text": "".join(chance.choices("我你他的了是在有", k=8)) + word, "label": word}
+        for word in ["苹果", "锤子"] * 30
+    ]
+    assert fairhearing.compare(rows, models="ngrams").models[0].accuracy.value > 0.9

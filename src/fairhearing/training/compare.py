@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -154,43 +154,37 @@ def _row(
     quality = class_quality(corpus.labels, outcome, classes, corpus.groups)
     true = corpus.labels[:, None] == classes
     predicted = outcome[:, None] == classes
-    lead = best.astype(int) - (outcome == corpus.labels)
+    lead = (best.astype(int) - (outcome == corpus.labels))[:, None]
     return ComparedModel(
         name,
         precision=_mean_ratio(true & predicted, predicted, corpus.groups),
         recall=_mean_ratio(true & predicted, true, corpus.groups),
         f1=quality.macro_f1,
         accuracy=quality.accuracy,
-        behind_best=_mean_lead(lead, corpus.groups),
+        behind_best=_mean_ratio(lead, np.ones_like(lead), corpus.groups, worst=-1),
         classes=quality.classes,
     )
 
 
-def _mean_lead(lead: NDArray[np.int64], groups: Rows) -> Estimate:
-    """The mean of 1, 0 or -1 a text.
-
-    The interval adds an imagined win for each side, since a bootstrap of two wins and no loss
-    could never draw a loss.
-    """
-    padded = np.append(lead, [1, -1])[:, None]
-    spread = _mean_ratio(padded, np.ones_like(padded), np.append(groups, [-1, -2]))
-    value = float(lead.mean())
-    return Estimate(value, spread.low, max(value, spread.high or 0), len(lead))
-
-
-def _mean_ratio(above: ArrayLike, below: ArrayLike, groups: Rows) -> Estimate:
+def _mean_ratio(above: ArrayLike, below: ArrayLike, groups: Rows, worst: int = 0) -> Estimate:
     """The mean, over columns, of one total over another, with whole groups resampled.
 
-    A ratio of nothing counts as 0, as scikit-learn has it for a class that is never predicted.
+    A ratio of nothing counts as 0, as scikit-learn has it for a class that is never predicted. The
+    interval adds to each column an imagined text that scores 1 and one that scores `worst`, since
+    a bootstrap of two hits and no miss could never draw a miss.
     """
     cells = np.hstack([above, below])
     names, members = np.unique(groups, return_inverse=True)
     totals = np.zeros((len(names), cells.shape[1]))
     np.add.at(totals, members, cells)
-    patterns, counts = np.unique(totals, axis=0, return_counts=True)
+    one = np.eye(cells.shape[1] // 2)
+    imagined = np.block([[one, one], [worst * one, one]])
+    patterns, counts = np.unique(np.vstack([totals, imagined]), axis=0, return_counts=True)
 
-    def statistic(weights: NDArray[np.float64]) -> ArrayLike:
-        tops, bottoms = np.hsplit(weights @ patterns, 2)
-        return np.asarray(np.nan_to_num(tops / bottoms).mean(axis=1))
+    def mean(sums: NDArray[np.float64]) -> NDArray[np.float64]:
+        tops, bottoms = np.hsplit(sums, 2)
+        return np.asarray((tops / np.where(bottoms > 0, bottoms, 1)).mean(axis=1))
 
-    return replace(resample(counts, statistic), n=len(groups))
+    value = float(mean(totals.sum(axis=0, keepdims=True))[0])
+    spread = resample(counts, lambda weights: mean(weights @ patterns))
+    return Estimate(value, min(value, spread.low or 0), max(value, spread.high or 0), len(groups))
