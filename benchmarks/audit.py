@@ -14,10 +14,10 @@ def encode(path):
     """Tokenize each comment and run the layers that the panel uses; keep nothing."""
     import polars as pl
 
-    from fairhearing.models.heads import head_encoder
+    from fairhearing.models.head_encoders import ENGLISH_ENCODER
     from fairhearing.models.runner import map_texts
 
-    encoder = head_encoder()
+    encoder = ENGLISH_ENCODER.runner
     texts = pl.read_csv(path)["text"].drop_nulls().to_list()
     map_texts(lambda text: len([encoder.run(ids) for ids in encoder.windows(text)]), texts)
 

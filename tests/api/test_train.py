@@ -103,12 +103,39 @@ def test_weights_count_in_the_fit_and_in_the_figures(cli, tmp_path):
         ({"split": "verdict"}, "not train, dev or test"),
         ({"weight": "verdict"}, "rename the column"),
         ({"epochs": 3}, "belongs to finetune="),
+        ({"encoder": "german"}, "Choose english or multilingual"),
+        ({"encoder": "english", "finetune": "any"}, "takes no encoder="),
     ],
 )
 def test_bad_input_is_named_before_any_folder_is_made(decisions, tmp_path, options, cause):
     with pytest.raises(fairhearing.InputError, match=cause):
         fairhearing.train(decisions, **{"label": "verdict", "out": tmp_path / "m"} | options)
     assert not (tmp_path / "m").exists()
+
+
+@pytest.mark.slow
+def test_a_file_that_is_not_english_gets_the_multilingual_encoder(cli, tmp_path):
+    goods = ["手表", "药品", "鞋子", "手机", "门票", "香水", "电脑", "茶叶"]
+    adverts = ["便宜{}，立即购买", "点击这里免费领取{}", "{}最低价，今天下单", "{}大促销"]
+    talk = ["我昨天把{}弄丢了", "谁还记得那些{}？", "我阿姨讨厌{}", "为什么是{}呢？"]
+    frames = [*product(adverts, [1]), *product(talk, [0])]
+    rows = [{"text": frame.format(each), "label": y} for frame, y in frames for each in goods]
+    pl.DataFrame(rows).write_csv(tmp_path / "in.csv")
+    done = cli("train", tmp_path / "in.csv", "--label", "label", "--out", tmp_path / "zh", "--json")
+    assert done.json["encoder"] == "multilingual" and "--encoder english" in done.err
+    assert "multilingual" in (done.json["built_in"] or {"name": done.err})["name"]
+
+    # Beside a head on the other encoder, and with the advertisement deep in a long comment.
+    padding = "".join(talk[0].format(each) + "。" for each in goods) * 5
+    texts = ["便宜帽子，立即购买", padding + "点击这里免费领取帽子。" + padding, padding]
+    ours, member = load_moderators([f"model:{tmp_path / 'zh'}", "panel:tcc"])
+    scores, others = score_comments([ours, member], texts)
+    assert (scores.values >= ours.threshold).tolist() == [True, True, False]
+    assert (
+        others.values.tolist()
+        == score_comments(load_moderators("panel:tcc"), texts)[0].values.tolist()
+    )
+    assert ours.traits.reads("zh")
 
 
 def test_somebody_elses_folder_is_left_alone(decisions, tmp_path):

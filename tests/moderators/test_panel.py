@@ -7,7 +7,7 @@ import pytest
 
 from fairhearing import InputError, ModelError
 from fairhearing.agreement import binary_quality
-from fairhearing.models import heads
+from fairhearing.models.head_encoders import ENGLISH_ENCODER
 from fairhearing.moderators import load_moderators, score_texts
 from fairhearing.moderators.local.panel import FOLDER, MEMBERS
 
@@ -55,7 +55,7 @@ def test_a_score_depends_on_neither_batch_nor_company_nor_threads(panel):
 
 
 def test_members_share_one_pass_of_the_encoder(monkeypatch):
-    encoder, passes = heads.head_encoder(), []
+    encoder, passes = ENGLISH_ENCODER.runner, []
     run = encoder.run
     monkeypatch.setattr(encoder, "run", lambda ids: passes.append(ids) or run(ids))
     table(load_moderators(["panel:cad", "panel:mhs", f"model:{FOLDER / 'tcc'}"]), [KIND, KIND])

@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 
 from fairhearing.errors import InputError, option
+from fairhearing.models.head_encoders import ENCODERS
 from fairhearing.models.head_folder import read_head
 from fairhearing.models.manifest import MANIFEST
-from fairhearing.moderators import Traits
 from fairhearing.moderators.labels import is_harmful, is_harmless
-from fairhearing.moderators.languages import WARNING_SHARE, count_languages, unread_share
+from fairhearing.moderators.languages import WARNING_SHARE
 from fairhearing.moderators.local import panel
 from fairhearing.storage import claim_folder
 from fairhearing.tables import (
@@ -31,8 +31,8 @@ from fairhearing.tables import (
 from fairhearing.tables.reservoir import Reservoir
 from fairhearing.tables.values import NOT_AVAILABLE
 from fairhearing.tables.weights import as_weights, weight_column
-from fairhearing.text.languages import ENGLISH
 from fairhearing.training import finetune as finetuning
+from fairhearing.training.baselines import MOSTLY, foreign_share
 from fairhearing.training.finetune import Finetuned
 from fairhearing.training.splits import as_parts, divide
 from fairhearing.training.trained import Trained, beside_built_in, train_head
@@ -53,6 +53,7 @@ def train(
     split: str | None = None,
     group: str | None = None,
     weight: str | None = None,
+    encoder: str | None = None,
     from_scratch: bool = False,
     finetune: str | None = None,
     epochs: int | None = None,
@@ -70,7 +71,8 @@ def train(
     train, dev and test; rows that share a value of `group` stay in one part. `weight` names a
     column of how many comments each row stands for; one called `weight` is used unasked.
 
-    The model starts from what the panel has learnt, unless `from_scratch`. `finetune` names an
+    `encoder` is `english` or `multilingual`; by default, the one that most comments need. An
+    English model starts from what the panel has learnt, unless `from_scratch`. `finetune` names an
     encoder to fine-tune instead, on any number of classes, with `epochs`, `batch_size`,
     `learning_rate` and `folds`.
     """
@@ -79,10 +81,13 @@ def train(
     if finetune is None and (given or folds is not None):
         stray = option(next(iter(given), "folds"))
         raise InputError(f"{stray} belongs to {option('finetune')}. Add that, or leave it out.")
-    if finetune is not None and (split or from_scratch):
+    for name, value in {"split": split, "encoder": encoder, "from_scratch": from_scratch}.items():
+        if finetune is not None and value:
+            raise InputError(f"{option('finetune')} takes no {option(name)}. Leave it out.")
+    if encoder is not None and encoder not in ENCODERS:
         raise InputError(
-            f"{option('finetune')} takes neither {option('split')} nor "
-            f"{option('from_scratch', True)}. Leave it out."
+            f"There is no encoder {encoder!r}. Choose {' or '.join(ENCODERS)}, or name a model of "
+            f"the hub with {option('finetune')}."
         )
     tuning = Tuning(**given)
 
@@ -116,22 +121,29 @@ def train(
     if split:
         rows = rows.with_columns(part=as_parts(rows["part"].alias(columns["part"])))
     rows = divide(rows, seed)
-    _check_language(rows["text"])
-    start = [] if from_scratch else [read_head(panel.FOLDER / name)[0] for name in panel.MEMBERS]
+    encoder = encoder or _encoder_for(rows["text"])
+    borrows = encoder == "english" and not from_scratch
+    start = [read_head(panel.FOLDER / name)[0] for name in panel.MEMBERS] if borrows else []
     folder = claim_folder(out, MANIFEST)
-    trained = train_head(rows, folder, start=start, weight=weight, seed=seed, threads=threads)
+    trained = train_head(
+        rows, folder, encoder=encoder, start=start, weight=weight, seed=seed, threads=threads
+    )
     return beside_built_in(trained, rows)
 
 
-def _check_language(texts: pl.Series) -> None:
-    share = unread_share(Traits(languages=(ENGLISH,)), count_languages(texts)).value or 0
+def _encoder_for(texts: pl.Series) -> str:
+    share = foreign_share(texts)
+    encoder, other = ("multilingual", "english") if share > MOSTLY else ("english", "multilingual")
     if share >= WARNING_SHARE:
-        logger.warning(
-            "About %.0f%% of the comments are not in English, which is all that the encoder reads. "
-            "%s with a multilingual model may do better.",
+        logger.log(
+            logging.INFO if share > MOSTLY else logging.WARNING,
+            "About %.0f%% of the comments are not in English, and the model will rest on the %s "
+            "encoder. For the other, add %s.",
             100 * share,
-            option("finetune"),
+            encoder.replace("english", "English"),
+            option("encoder", other),
         )
+    return encoder
 
 
 def _labelled_rows(table: Table, columns: dict[str, str], seed: int) -> pl.DataFrame:

@@ -30,6 +30,10 @@ def train(
         str | None,
         Option(metavar="COL", help="How many comments each row stands for; weight, if present."),
     ] = None,
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME", help="english or multilingual; by default, as most comments need."),
+    ] = None,
     from_scratch: Annotated[
         bool, Option("--from-scratch", help="Borrow nothing from the built-in panel.")
     ] = False,
@@ -73,6 +77,7 @@ def train(
         split=split,
         group=group,
         weight=weight,
+        encoder=encoder,
         from_scratch=from_scratch,
         finetune=finetune,
         epochs=epochs,

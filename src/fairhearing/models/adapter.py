@@ -20,7 +20,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from fairhearing.errors import ModelError
-from fairhearing.models.hub import BASES, MINILM, ROBERTA, Base
+from fairhearing.models.hub import BASES, MINILM, MULTILINGUAL, ROBERTA, Base
 from fairhearing.storage import check_format
 
 FORMAT = 1
@@ -41,6 +41,7 @@ class Architecture:
 ARCHITECTURES = {
     MINILM.repository: Architecture("", heads=12, epsilon=1e-12, first_position=0),
     ROBERTA.repository: Architecture("roberta.", heads=12, epsilon=1e-5, first_position=2),
+    MULTILINGUAL.repository: Architecture("", heads=12, epsilon=1e-12, first_position=0),
 }
 MATRICES = ("attend", "mix", "widen", "narrow")
 _PUBLISHED_NAMES = {

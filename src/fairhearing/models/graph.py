@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
-from fairhearing.models.adapter import Adapter
+from fairhearing.models.adapter import MATRICES, Adapter, Settings
+from fairhearing.models.hub import Base
 from fairhearing.models.quantize import quantize
 
 _FUSED = "com.microsoft"  # ONNX Runtime's own operators.
@@ -23,12 +24,21 @@ def build_graph(adapter: Adapter) -> ModelProto:
         attended = graph.attend(f"{layer}.attend", states)
         if layer == adapter.settings.layers - 1:
             attended, states = graph.average(attended), graph.average(states)
-        states = graph.norm(f"{layer}.mix_norm", graph.multiply(f"{layer}.mix", attended), states)
-        widened = graph.node("Gelu", graph.multiply(f"{layer}.widen", states), domain=_FUSED)
-        narrowed = graph.multiply(f"{layer}.narrow", widened)
-        states = graph.norm(f"{layer}.narrow_norm", narrowed, states)
+        states = graph.digest(layer, attended, states)
     head = adapter.tensors["head.weight"], adapter.tensors["head.bias"]
-    return graph.finish(graph.node("Gemm", graph.node("Flatten", states), *head, transB=1))
+    logits = graph.node("Gemm", graph.node("Flatten", states), *head, transB=1)
+    return graph.finish(logits, [1, len(adapter.settings.labels)])
+
+
+def build_encoder_graph(base: Base, layers: int, window: int) -> ModelProto:
+    """The first layers of a published encoder, unchanged. It gives every token's state."""
+    even = np.ones(1, np.float32)
+    ranges = {f"{layer}.{name}.range": even for layer in range(layers) for name in MATRICES}
+    graph = _Builder(Adapter(Settings(base.repository, layers, window, []), ranges))
+    states = graph.embed("input_ids")
+    for layer in range(layers):
+        states = graph.digest(layer, graph.attend(f"{layer}.attend", states), states)
+    return graph.finish(states, [1, "tokens", "width"])
 
 
 class _Builder:
@@ -58,6 +68,11 @@ class _Builder:
         heads = self._adapter.architecture.heads
         return self.node("MultiHeadAttention", *parts, domain=_FUSED, num_heads=heads)
 
+    def digest(self, layer: int, attended: str, states: str) -> str:
+        states = self.norm(f"{layer}.mix_norm", self.multiply(f"{layer}.mix", attended), states)
+        widened = self.node("Gelu", self.multiply(f"{layer}.widen", states), domain=_FUSED)
+        return self.norm(f"{layer}.narrow_norm", self.multiply(f"{layer}.narrow", widened), states)
+
     def multiply(self, name: str, states: str) -> str:
         weight, bias = self._adapter.part(name)
         matrix = quantize(weight, self._adapter.tensors[f"{name}.range"])
@@ -85,9 +100,8 @@ class _Builder:
         graph.node.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
-    def finish(self, logits: str) -> ModelProto:
-        shape = [1, len(self._adapter.settings.labels)]
-        output = helper.make_tensor_value_info(logits, TensorProto.FLOAT, shape)
+    def finish(self, result: str, shape: list[int | str]) -> ModelProto:
+        output = helper.make_tensor_value_info(result, TensorProto.FLOAT, shape)
         self._model.graph.output.append(output)
         return self._model
 

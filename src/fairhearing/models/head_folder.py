@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from fairhearing.models.heads import ENCODER, Head
+from fairhearing.models.head_encoders import ENCODERS
+from fairhearing.models.heads import Head
 from fairhearing.models.manifest import MANIFEST, damaged_file, read_manifest
 from fairhearing.storage import check_format, whole_file, write_text
 
@@ -18,10 +19,11 @@ def read_head(folder: Path) -> tuple[Head, dict[str, Any]]:
     """A folder's head, checked against its recorded hash, and its manifest."""
     manifest = read_manifest(folder)
     check_format(manifest.get("format"), FORMAT, f"The model in {folder}")
-    if manifest.get("encoder") != ENCODER or not isinstance(manifest.get("threshold"), float):
+    encoder = next((e for e in ENCODERS.values() if e.record == manifest.get("encoder")), None)
+    if encoder is None or not isinstance(manifest.get("threshold"), float):
         raise damaged_file(folder / MANIFEST)
     try:
-        head = Head.from_bytes((folder / WEIGHTS).read_bytes())
+        head = Head.from_bytes(encoder, (folder / WEIGHTS).read_bytes())
     except (FileNotFoundError, ValueError):
         raise damaged_file(folder / WEIGHTS) from None
     if head.sha256 != manifest.get("sha256"):
@@ -36,7 +38,7 @@ def write_head(folder: Path, head: Head, threshold: float, notes: Mapping[str, A
     manifest = {
         "format": FORMAT,
         "kind": KIND,
-        "encoder": ENCODER,
+        "encoder": head.encoder.record,
         "sha256": head.sha256,
         "threshold": float(threshold),
         **notes,

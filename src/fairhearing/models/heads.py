@@ -1,4 +1,4 @@
-"""Small classifiers on the frozen encoder. One pass of the encoder serves any number of them.
+"""Small classifiers on a frozen encoder. One pass of the encoder serves any number of them.
 
 A head has two parts, whose logits add up. Its detectors each look for one pattern in the tokens'
 states, and keep their strongest match in the window. Its n-gram table weighs the word pieces and
@@ -6,11 +6,9 @@ pairs of pieces that occur there. A text takes the score of its highest window.
 """
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cache, cached_property, lru_cache
-from itertools import pairwise
+from functools import cached_property, lru_cache
 
 import numpy as np
 import onnx
@@ -18,64 +16,16 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 
-from fairhearing.models.encoder import load_encoder
-from fairhearing.models.hub import MINILM_INT8
-from fairhearing.models.runner import Floats, Runner, map_texts, open_session
-from fairhearing.models.windows import Windows, tidy
+from fairhearing.models.head_encoders import HeadEncoder
+from fairhearing.models.runner import Floats, map_texts, open_session
 from fairhearing.workers.steps import in_steps
-
-# Stored heads depend on each of these, so none can change within a format. The encoder's later
-# layers serve a sentence's topic: detectors do as well on the second, at a third of the cost.
-LAYERS = 2
-WINDOW = 128
-VOCABULARY = 30_522
-PAIR_BUCKETS = 262_139
-NGRAMS = VOCABULARY + PAIR_BUCKETS
-_MOST_WIDE_WINDOWS = 2
-_NARROW_WINDOW = 48
-# Not `text.sentences`, which may improve. Ten characters keep "Mr." and "1." with what follows.
-_SENTENCE = re.compile(r"(?s).{10,}?(?:[.!?](?=\s)|\n|\Z)|.+")
-
-ENCODER = {
-    "repository": MINILM_INT8.repository,
-    "sha256": MINILM_INT8.hashes["onnx/model_quantized.onnx"],
-    "layers": LAYERS,
-}
-
-
-def head_encoder() -> Runner:
-    """The encoder that every head reads."""
-    return load_encoder(LAYERS, WINDOW)
-
-
-def windows_of(text: str) -> list[list[int]]:
-    """The token ids of each window of a text.
-
-    A long text is read sentence by sentence, in narrower windows. In wide ones, the harmless words
-    around an insult would outweigh it.
-    """
-    windows = head_encoder().windows(tidy(text))
-    if len(windows) <= _MOST_WIDE_WINDOWS:
-        return windows
-    sentences = dict.fromkeys(tidy(sentence) for sentence in _SENTENCE.findall(text))
-    return [ids for sentence in sentences if sentence for ids in _narrow_windows()(sentence)]
-
-
-@cache
-def _narrow_windows() -> Windows:
-    return Windows(MINILM_INT8.file("tokenizer.json"), _NARROW_WINDOW)
-
-
-def ngram_rows(ids: Sequence[int]) -> list[int]:
-    """The rows of the n-gram table that a window's pieces and pairs fall in, once each."""
-    pairs = (VOCABULARY + (a * 1_000_003 + b) % PAIR_BUCKETS for a, b in pairwise(ids))
-    return list({*ids, *pairs})
 
 
 @dataclass(frozen=True, eq=False)
 class Head:
     """One classifier's weights, with its calibration folded in."""
 
+    encoder: HeadEncoder
     #: [WIDTH x detectors], and [detectors] for the next two.
     detectors: Floats
     detector_bias: Floats
@@ -84,16 +34,16 @@ class Head:
     bias: Floats
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Head":
+    def from_bytes(cls, encoder: HeadEncoder, stored: bytes) -> "Head":
         """Read what `to_bytes` made; anything else is a ValueError."""
         try:
-            return cls(**safetensors.numpy.load(stored))
+            return cls(encoder, **safetensors.numpy.load(stored))
         except (SafetensorError, TypeError) as error:
             raise ValueError("not the weights of a head") from error
 
     def to_bytes(self) -> bytes:
         """The weights as a safetensors file."""
-        names = (field.name for field in fields(self))
+        names = (field.name for field in fields(self) if field.name != "encoder")
         return safetensors.numpy.save({n: np.ascontiguousarray(getattr(self, n)) for n in names})
 
     @cached_property
@@ -111,7 +61,7 @@ class Head:
 def head_scores(
     heads: Sequence[Head], texts: Sequence[str], threads: int | None = None
 ) -> NDArray[np.float64]:
-    """Each head's probability for each text, as [texts x heads]."""
+    """Each head's probability for each text, as [texts x heads]. They share one encoder."""
     distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}
     if not distinct:
         return np.empty((0, len(heads)))
@@ -128,7 +78,8 @@ class _Stack:
     """
 
     def __init__(self, heads: Sequence[Head]) -> None:
-        self._encoder = head_encoder()
+        self._encoder = heads[0].encoder
+        self._runner = self._encoder.runner
         owners = np.repeat(np.arange(len(heads)), [head.readout.size for head in heads])
         readout = np.zeros((len(owners), len(heads)), np.float32)
         readout[np.arange(len(owners)), owners] = np.concatenate([h.readout for h in heads])
@@ -147,11 +98,12 @@ class _Stack:
         self._session = open_session(graph.SerializeToString())
 
     def logits(self, text: str) -> Floats:
-        first, *rest = in_steps(self._window_logits, windows_of(text))
+        first, *rest = in_steps(self._window_logits, self._encoder.windows(text))
         return np.max([first, *rest], axis=0) if rest else first
 
     def _window_logits(self, ids: list[int]) -> Floats:
-        feed = {"states": self._encoder.run(ids), "rows": np.array(ngram_rows(ids), np.int64)}
+        rows = np.array(self._encoder.ngram_rows(ids), np.int64)
+        feed = {"states": self._runner.run(ids), "rows": rows}
         logits: Floats = self._session.run(None, feed)[0]
         return logits
 

@@ -89,7 +89,16 @@ ROBERTA = Base(
         "tokenizer.json": "847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e",
     },
 )
-BASES = {base.repository: base for base in (MINILM_INT8, MINILM, ROBERTA)}
+MULTILINGUAL = Base(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    471,
+    {
+        "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+        "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+    },
+)
+BASES = {base.repository: base for base in (MINILM_INT8, MINILM, ROBERTA, MULTILINGUAL)}
 
 
 class _AbsentFile(ModelError):

@@ -1,6 +1,7 @@
 """The built-in fine-tuned models: each is merged with its base on first use, then cached."""
 
 import logging
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from threading import Lock
@@ -17,6 +18,8 @@ from fairhearing.models.unmasking import unmasked
 from fairhearing.models.windows import tidy
 
 if TYPE_CHECKING:
+    from onnx import ModelProto
+
     from fairhearing.models.network import Network
 
 #: The newest adapter of each model.
@@ -70,20 +73,31 @@ _load_once = cache(TunedModel)
 
 
 def cached_graph(adapter_file: Path) -> Path:
-    """The adapter's merged graph, built unless the cache holds a sound one.
+    """The adapter's merged graph."""
+
+    def merged() -> "ModelProto":
+        from fairhearing.models.graph import build_graph
+
+        return build_graph(Adapter.load(adapter_file))
+
+    return graph_file(adapter_file.stem, fingerprint(adapter_file), merged)
+
+
+def graph_file(name: str, version: str, build: Callable[[], "ModelProto"]) -> Path:
+    """A model's graph, built unless the cache holds a sound one.
 
     A graph's name ends in its own hash, so one that was damaged is noticed and built again.
     """
-    stem = f"{adapter_file.stem}-{fingerprint(adapter_file)}"
+    stem = f"{name}-{version}"
     try:
         folder = cache_folder()
         if graph := _sound_graph(folder, stem):
             return graph
         with FileLock(folder / f"{stem}.lock"):
-            return _sound_graph(folder, stem) or _build(adapter_file, folder, stem)
+            return _sound_graph(folder, stem) or _build(name, build, folder, stem)
     except OSError as error:
         raise ModelError(
-            f"Could not prepare the model {adapter_file.stem}: {error}. Free some space, or set "
+            f"Could not prepare the model {name}: {error}. Free some space, or set "
             "HF_HOME to a folder that you can write to."
         ) from error
 
@@ -97,13 +111,11 @@ def _named(graph: Path, stem: str) -> Path:
     return graph.with_name(f"{stem}-{file_hash(graph)[:16]}.onnx")
 
 
-def _build(adapter_file: Path, folder: Path, stem: str) -> Path:
-    from fairhearing.models.graph import build_graph
-
-    logger.info("Preparing the model %s for this machine, once.", adapter_file.stem)
+def _build(name: str, build: Callable[[], "ModelProto"], folder: Path, stem: str) -> Path:
+    logger.info("Preparing the model %s for this machine, once.", name)
     partial = folder / f"{stem}.partial"
     try:
-        partial.write_bytes(build_graph(Adapter.load(adapter_file)).SerializeToString())
+        partial.write_bytes(build().SerializeToString())
         return partial.replace(_named(partial, stem))
     finally:
         partial.unlink(missing_ok=True)

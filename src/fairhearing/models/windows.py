@@ -1,5 +1,6 @@
 """Texts as overlapping windows of tokens, so that no part of a long text goes unread."""
 
+import copy
 import html
 import re
 import unicodedata
@@ -54,6 +55,12 @@ class Windows:
         last = max(len(ids) - self._room, 0)
         starts = [*range(0, last, self._room - self._room // 4), last]
         return [self.wrap(ids[start : start + self._room]) for start in starts]
+
+    def resized(self, size: int) -> "Windows":
+        """Windows of another size, without loading the tokenizer again."""
+        other = copy.copy(self)
+        other._room = size - len(self._opening) - len(self._closing)
+        return other
 
     def ids(self, text: str) -> list[int]:
         """The token ids of the whole text."""

@@ -4,7 +4,7 @@ Each is chosen on rows outside the test part. Rows have `text`, `label` and perh
 """
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,17 +14,21 @@ from scipy.special import logit
 
 from fairhearing.agreement import ClassQuality, Estimate, class_quality
 from fairhearing.agreement.weighted_quality import weighted_class_quality
-from fairhearing.errors import ModelError
+from fairhearing.errors import FairhearingError
 from fairhearing.models.runner import Floats
-from fairhearing.moderators import Moderator, load_moderators
+from fairhearing.moderators import Moderator, Traits, load_moderators
+from fairhearing.moderators.languages import count_languages, unread_share
 from fairhearing.results import Result
 from fairhearing.runs import score_comments
 from fairhearing.speech import load_classifier
+from fairhearing.text.languages import ENGLISH
 from fairhearing.training.head import best_threshold
 
-#: The built-in models that need no large download.
-BUILT_IN = ("panel", "toxicity", "acts:small")
+#: Past this share of comments in other languages, a file is not taken for English.
+MOSTLY = 0.5
 
+# For English, the built-in models that need no large download.
+_FOR_ENGLISH, _FOR_OTHERS = ("panel", "toxicity", "acts:small"), ("toxicity,model=multilingual",)
 _MOST_TO_CHOOSE_ON = 1000
 
 logger = logging.getLogger(__name__)
@@ -63,7 +67,7 @@ def best_moderator(
     known = known.sample(min(len(known), _MOST_TO_CHOOSE_ON), seed=0)
     truth, weights = (known["label"] == flag).to_numpy(), weights_of(known)
     candidates = []
-    for spec, moderator, scores in _scored(known["text"].to_list()):
+    for spec, moderator, scores in _scored(known["text"]):
         threshold = best_threshold(logit(scores.clip(1e-6, 1 - 1e-6)), truth, weights)
         quality = measure(known, np.where(scores >= threshold, flag, other))
         candidates.append((quality.macro_f1.value or 0, spec, moderator, threshold))
@@ -87,12 +91,17 @@ def weights_of(rows: pl.DataFrame) -> Floats:
     return weights.cast(pl.Float32).to_numpy()
 
 
-def _scored(texts: Sequence[str]) -> Iterator[tuple[str, Moderator, Floats]]:
-    for spec in BUILT_IN:
+def foreign_share(texts: pl.Series) -> float:
+    """The share of the texts that are not in English, of those whose language can be told."""
+    return unread_share(Traits(languages=(ENGLISH,)), count_languages(texts)).value or 0
+
+
+def _scored(texts: pl.Series) -> Iterator[tuple[str, Moderator, Floats]]:
+    for spec in _FOR_OTHERS if foreign_share(texts) > MOSTLY else _FOR_ENGLISH:
         try:
             moderators = load_moderators(spec)
-            scored = score_comments(moderators, texts)
-        except ModelError as error:  # A model that was never fetched must not cost the training.
+            scored = score_comments(moderators, texts.to_list())
+        except FairhearingError as error:  # A model that is absent must not cost the training.
             logger.warning("%s is left out of the comparison. %s", spec, error)
             continue
         for moderator, scores in zip(moderators, scored, strict=True):

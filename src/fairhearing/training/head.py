@@ -10,7 +10,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from fairhearing.models.heads import NGRAMS, Head, ngram_rows
+from fairhearing.models.heads import Head
 from fairhearing.models.runner import Floats
 from fairhearing.training.detectors import fit_detectors
 from fairhearing.training.states import Indexes, States
@@ -51,7 +51,7 @@ def fit_head(
         tables = _fit_ngrams(states, train, labels[train], weights[train])
         windows, firsts = states.windows(dev)
         detected = detectors.logits(states, windows)
-        present = _presence([ngram_rows(states.window_ids(window)) for window in windows])
+        present = _presence(states, [states.ngram_rows(window) for window in windows])
         blends = [(table, offset, share) for table, offset in tables for share in _NGRAM_SHARES]
         logits = [
             np.maximum.reduceat((1 - share) * detected + share * (present @ table + offset), firsts)
@@ -61,6 +61,7 @@ def fit_head(
     best = int(np.argmin([loss for _, _, loss in calibrations]))
     (table, offset, share), (slope, intercept, _) = blends[best], calibrations[best]
     head = Head(
+        states.encoder,
         detectors.weights,
         detectors.bias,
         detectors.readout * (slope * (1 - share)),
@@ -95,7 +96,7 @@ def _fit_ngrams(
     Features are scaled by their naive Bayes log ratio (Wang and Manning 2012), so the penalty
     falls hardest on n-grams that occur in both classes alike.
     """
-    present = _presence([_text_ngrams(states, text) for text in texts])
+    present = _presence(states, [_text_ngrams(states, text) for text in texts])
     seen = np.flatnonzero(present.sum(axis=0) >= 2)
     present = present[:, seen]
     flagged, passed = ((weights * side) @ present + 1 for side in (labels, ~labels))
@@ -104,7 +105,7 @@ def _fit_ngrams(
     tables = []
     for penalty in _PENALTIES:
         model = LogisticRegression(C=penalty, max_iter=1000).fit(features, labels, weights)
-        table = np.zeros(NGRAMS, np.float32)
+        table = np.zeros(states.encoder.ngrams, np.float32)
         table[seen] = model.coef_[0] * ratios
         tables.append((table, float(model.intercept_[0])))
     return tables
@@ -112,14 +113,14 @@ def _fit_ngrams(
 
 def _text_ngrams(states: States, text: int) -> list[int]:
     windows = range(*states.text_starts[text : text + 2])
-    return list({row for window in windows for row in ngram_rows(states.window_ids(window))})
+    return list({row for window in windows for row in states.ngram_rows(window)})
 
 
-def _presence(rows: list[list[int]]) -> "sparse.csr_array[np.float32]":
+def _presence(states: States, rows: list[list[int]]) -> "sparse.csr_array[np.float32]":
     columns = np.concatenate(rows, dtype=np.int32)
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     ones = np.ones(len(columns), np.float32)
-    return sparse.csr_array((ones, columns, starts), shape=(len(rows), NGRAMS))
+    return sparse.csr_array((ones, columns, starts), shape=(len(rows), states.encoder.ngrams))
 
 
 def _calibrate(logits: Floats, labels: Labels, weights: Floats) -> tuple[float, float, float]:

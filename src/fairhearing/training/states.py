@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fairhearing import progress
 from fairhearing.models.encoder import WIDTH
-from fairhearing.models.heads import head_encoder, windows_of
+from fairhearing.models.head_encoders import HeadEncoder
 from fairhearing.models.runner import map_texts
 
 Indexes = NDArray[np.int64]
@@ -22,6 +22,7 @@ _TEXTS_AT_ONCE = 512
 class States:
     """Every token's id and state, window after window, text after text."""
 
+    encoder: HeadEncoder
     ids: Indexes
     vectors: NDArray[np.float16]
     #: Where each window's tokens start, then their total.
@@ -37,18 +38,18 @@ class States:
         """The tokens of some windows, and where each window's tokens start among them."""
         return _ranges(self.window_starts, windows)
 
-    def window_ids(self, window: int) -> list[int]:
-        """The token ids of one window."""
-        ids: list[int] = self.ids[slice(*self.window_starts[window : window + 2])].tolist()
-        return ids
+    def ngram_rows(self, window: int) -> list[int]:
+        """The rows of a head's n-gram table that one window falls in."""
+        ids = self.ids[slice(*self.window_starts[window : window + 2])]
+        return self.encoder.ngram_rows(ids.tolist())
 
 
-def encode(texts: Sequence[str], file: Path, *, threads: int | None = None) -> States:
+def encode(encoder: HeadEncoder, texts: Sequence[str], file: Path, threads: int | None) -> States:
     """Run the encoder over `texts`, writing the states to `file` (768 bytes a token)."""
-    encoder = head_encoder()
+    run = encoder.runner.run
 
     def read(text: str) -> list[tuple[list[int], bytes]]:
-        return [(ids, encoder.run(ids).astype(np.float16).tobytes()) for ids in windows_of(text)]
+        return [(ids, run(ids).astype(np.float16).tobytes()) for ids in encoder.windows(text)]
 
     ids, window_sizes, text_sizes = [], [0], [0]
     with file.open("wb") as store, progress.track("Reading", len(texts)) as advance:
@@ -61,7 +62,9 @@ def encode(texts: Sequence[str], file: Path, *, threads: int | None = None) -> S
                 store.write(states)
             advance(len(part))
     vectors = np.memmap(file, np.float16, "r").reshape(-1, WIDTH)
-    return States(np.concatenate(ids), vectors, np.cumsum(window_sizes), np.cumsum(text_sizes))
+    return States(
+        encoder, np.concatenate(ids), vectors, np.cumsum(window_sizes), np.cumsum(text_sizes)
+    )
 
 
 def _ranges(starts: Indexes, chosen: Indexes) -> tuple[Indexes, Indexes]:

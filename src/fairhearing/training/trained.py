@@ -10,6 +10,7 @@ import polars as pl
 
 from fairhearing.agreement import Quality, binary_quality
 from fairhearing.agreement.weighted_quality import weighted_quality
+from fairhearing.models.head_encoders import ENCODERS, HeadEncoder
 from fairhearing.models.head_folder import write_head
 from fairhearing.models.heads import Head, head_scores
 from fairhearing.results import Result
@@ -41,12 +42,15 @@ class Trained(Result):
     built_in: Baseline | None = None
     #: The column whose weights count in the fit and in the figures.
     weight: str | None = None
+    #: `english` or `multilingual`.
+    encoder: str = "english"
 
 
 def train_head(
     rows: pl.DataFrame,
     folder: Path,
     *,
+    encoder: str = "english",
     start: Sequence[Head] = (),
     weight: str | None = None,
     seed: int = 0,
@@ -57,7 +61,7 @@ def train_head(
     Its detectors begin as those of the heads `start`, if any. Weights always count in the fit.
     They count in the figures too if they are a sample's, from the user's column `weight`.
     """
-    fitted = _fit(rows.filter(pl.col("part") != "test"), start, seed, threads)
+    fitted = _fit(rows.filter(pl.col("part") != "test"), ENCODERS[encoder], start, seed, threads)
     rows = rows if weight else rows.drop("weight", strict=False)
     test = rows.filter(part="test")
     scores = head_scores([fitted.head], test["text"].to_list(), threads)[:, 0]
@@ -65,9 +69,8 @@ def train_head(
     quality = weighted_quality(*judged, test["weight"]) if weight else binary_quality(*judged)
     sizes = {part: rows.filter(part=part)["label"] for part in PARTS}
     parts = {part: PartSize(len(labels), int(labels.sum())) for part, labels in sizes.items()}
-    result = Trained(
-        folder, fitted.threshold, parts, quality, majority(*_named(rows, "train")), weight=weight
-    )
+    always = majority(*_named(rows, "train"))
+    result = Trained(folder, fitted.threshold, parts, quality, always, None, weight, encoder)
     summary = result.to_dict()
     del summary["test"]["calibration"]
     notes = {"seed": seed, "parts": summary["parts"], "test": summary["test"]}
@@ -87,12 +90,14 @@ def _named(rows: pl.DataFrame, part: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     return rows.filter(part=part), rows.filter(part="test")
 
 
-def _fit(rows: pl.DataFrame, start: Sequence[Head], seed: int, threads: int | None) -> Fitted:
+def _fit(
+    rows: pl.DataFrame, encoder: HeadEncoder, start: Sequence[Head], seed: int, threads: int | None
+) -> Fitted:
     train, dev = (np.flatnonzero((rows["part"] == part).to_numpy()) for part in ("train", "dev"))
     with tempfile.TemporaryDirectory(prefix="fairhearing-", ignore_cleanup_errors=True) as scratch:
         # Unnamed, so that the file is unmapped before Windows is asked to delete it.
         return fit_head(
-            encode(rows["text"].to_list(), Path(scratch, "states"), threads=threads),
+            encode(encoder, rows["text"].to_list(), Path(scratch, "states"), threads),
             rows["label"].to_numpy(),
             train,
             dev,

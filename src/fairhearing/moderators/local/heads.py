@@ -1,11 +1,10 @@
-"""A head on the shared encoder as a moderator: a panel member, or a model that a user trained."""
+"""A head on a shared encoder as a moderator: a panel member, or a model that a user trained."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fairhearing.models.heads import ENCODER, Head, head_scores
+from fairhearing.models.heads import Head, head_scores
 from fairhearing.moderators.protocol import Batch, Moderator, Scores, Traits
-from fairhearing.text.languages import ENGLISH
 
 
 class HeadModerator:
@@ -19,16 +18,18 @@ class HeadModerator:
     ) -> None:
         self.name = name
         self.threshold = threshold
-        self.identity = {"kind": kind, "sha256": head.sha256, "encoder": ENCODER}
-        self.traits = Traits("A classifier trained on your own labels.", languages=(ENGLISH,))
+        self.identity = {"kind": kind, "sha256": head.sha256, "encoder": head.encoder.record}
+        self.traits = Traits(
+            "A classifier trained on your own labels.", languages=head.encoder.languages
+        )
         self._head = head
         self._company: tuple[Head, ...] = (head,)
         self._threads = threads
 
     def join(self, moderators: Sequence[Moderator]) -> None:
-        """Share each pass with the other heads among `moderators`."""
-        others = [other for other in moderators if isinstance(other, HeadModerator)]
-        self._company = tuple(dict.fromkeys(other._head for other in others))
+        """Share each pass with the heads of the same encoder among `moderators`."""
+        heads = dict.fromkeys(each._head for each in moderators if isinstance(each, HeadModerator))
+        self._company = tuple(head for head in heads if head.encoder is self._head.encoder)
 
     def score(self, batch: Batch) -> Scores:
         """The calibrated probability that each comment is what the head was trained to flag."""

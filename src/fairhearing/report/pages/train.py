@@ -38,12 +38,13 @@ def _findings(result: Trained | Finetuned) -> Iterator[str]:
         f"{rate(test.accuracy).value} as the labels do. {others}."
     )
     best = max(filter(None, [rival, always]), key=lambda each: each.macro_f1.value or 0)
-    ours, theirs = test.macro_f1.value or 0, best.macro_f1.value or 0
-    if (test.macro_f1.low or 0) <= theirs:
+    ours, least, theirs = test.macro_f1.value or 0, test.macro_f1.low or 0, best.macro_f1.value or 0
+    if least <= theirs:
         name = best.name if best is rival else "always giving one answer"
         yield (
             f"These comments do not show that it is better than {name}: its macro F1 is "
-            f"{decimal(ours)}, against {decimal(theirs)}. More labels may change that."
+            f"{decimal(ours)} and could be as low as {decimal(least)}, against {decimal(theirs)}. "
+            "More labels may change that."
         )
     if result.weight:
         yield (
