@@ -1,0 +1,1 @@
+"""The data and the word traits of the multilingual toxicity model."""
