@@ -39,14 +39,14 @@ def english(work: Path) -> pl.DataFrame:
 def first_pass(work: Path) -> pl.DataFrame:
     """Some posts of each source, and English ones."""
     sources = corpora.labelled().partition_by("corpus")
-    parts = [at_most(rows, 2200, seed=1) for rows in sources]
+    parts = [at_most(rows, 1700, seed=1) for rows in sources]
     return pl.concat([*parts, lessons.by_corpus(english(work), ENGLISH, seed=1)], how="diagonal")
 
 
 def for_traits(work: Path) -> pl.DataFrame:
     """The rows that the word traits are fitted on."""
     real = english(work).filter(~pl.col("corpus").is_in(["written", "ahsd", "wild"]))
-    return pl.concat([corpora.labelled(), at_most(real, 40_000, seed=0)], how="diagonal")
+    return pl.concat([corpora.labelled(), at_most(real, 25_000, seed=0)], how="diagonal")
 
 
 PASSES = {"1": first_pass}

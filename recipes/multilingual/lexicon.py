@@ -50,6 +50,7 @@ def fitted_tables(rows: pl.DataFrame, tokenizer: Tokenizer, vocabulary: int) -> 
     # Each corpus has its own intercept, so that no language's tokens stand for its share of abuse.
     corpus = OneHotEncoder().fit_transform(rows.select("corpus"))
     features = sparse.hstack([normalize(bags) @ spelling, corpus], format="csr")
+    features.indices, features.indptr = sparse.safely_cast_index_arrays(features)
     folds = np.array([fold_of(text) for text in rows["text"]])
     toxic, attack = (rows[name].to_numpy() for name in ("toxicity", "identity_attack"))
 

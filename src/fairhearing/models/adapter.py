@@ -68,6 +68,8 @@ class Settings:
     passage: int | None = None
     #: Whether disguised English words are respelt first.
     unmasks: bool = False
+    #: The entries of its `Glossary`. A model that has one respells words in every language.
+    glossary: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
