@@ -2,20 +2,25 @@
 
     FAIRHEARING_DATA=... python recipes/toxicity_multilingual.py WORK
 
-Run toxicity_large.py first, in the same work folder.
+It trains in bfloat16, and is slow on a processor that lacks it.
 """
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
-from multilingual import corpora
+from multilingual import corpora, native, translations
 from multilingual.training import Student
-from tuning import lessons, trainer
-from tuning.pool import pool, with_clear_non_threats
+from tuning import lessons, shipping, trainer
+from tuning.pool import pool, relabelled, with_clear_non_threats
 from tuning.session import parse_arguments
 from tuning.sources import at_most, words
+from tuning.toxicity_data import ATTRIBUTES
 
-RATES = {"1": (4e-4, 3e-4)}
+from fairhearing.models.adapter import Adapter
+from fairhearing.models.releases import release_of
+
+RATES = {"1": (4e-4, 3e-4), "2": (3.5e-4, 3e-4)}
 
 # The English rows of a pass from each corpus: (its flagged texts, its others).
 ENGLISH = {
@@ -29,40 +34,57 @@ ENGLISH = {
     "dynahate": (500, 500),
     "written": (600, 600),
 }
+# The model-written rows of a pass: more where no real ones may be trained on.
+NATIVE = (
+    dict.fromkeys(["ar", "de", "ko", "pt", "ru", "tr", "zh"], 400)
+    | dict.fromkeys(["cs", "fr", "id", "it", "ja", "nl", "pl", "sv", "uk"], 550)
+    | dict.fromkeys(["es", "hi", "hi-Latn"], 800)
+)
 
 
 def english(work: Path) -> pl.DataFrame:
     """The short English texts."""
-    return with_clear_non_threats(pool(work)).filter(words() <= 32)
-
-
-def first_pass(work: Path) -> pl.DataFrame:
-    """Some posts of each source, and English ones."""
-    sources = corpora.labelled().partition_by("corpus")
-    parts = [at_most(rows, 1700, seed=1) for rows in sources]
-    return pl.concat([*parts, lessons.by_corpus(english(work), ENGLISH, seed=1)], how="diagonal")
+    return relabelled(with_clear_non_threats(pool(work))).filter(words() <= 36)
 
 
 def for_traits(work: Path) -> pl.DataFrame:
     """The rows that the word traits are fitted on."""
     real = english(work).filter(~pl.col("corpus").is_in(["written", "ahsd", "wild"]))
-    return pl.concat([corpora.labelled(), at_most(real, 25_000, seed=0)], how="diagonal")
+    return pl.concat([corpora.labelled(), at_most(real, 45_000, seed=0)], how="diagonal")
 
 
-PASSES = {"1": first_pass}
+def rows_of(number: int, work: Path) -> pl.DataFrame:
+    """A pass. The first has only the corpora; the rest add written and translated rows."""
+    parts = [corpora.turn(number), lessons.by_corpus(english(work), ENGLISH, seed=number)]
+    if number > 1:
+        made_up = [
+            native.written(NATIVE, translations.everyday(), seed=number),
+            lessons.made_up(english(work), cases=1200, framed=900, padded=200, seed=number),
+        ]
+        parts += [lessons.with_typos(rows, seed=number) for rows in made_up]
+        parts.append(translations.taught(work, rows=200, seed=number))
+    return pl.concat(parts, how="diagonal_relaxed")
 
 
 def main() -> None:
-    arguments = parse_arguments(__doc__, [*RATES, "ship"])
+    arguments = parse_arguments(__doc__, ["traits", "teach", *RATES, "ship"])
     work, student = arguments.work, Student()
+    traits = work / "multilingual-traits.npy"
+    if "traits" in arguments.steps:
+        np.save(traits, student.fitted_traits(for_traits(work)))
+    if "teach" in arguments.steps:
+        translations.teach(Adapter.load(work / "large.adapter"), work)
     for name, rates in RATES.items():
         checkpoint = work / f"multilingual-{name}.safetensors"
-        if name in arguments.steps:
-            student.fit_traits(for_traits(work))
-            student.learn(PASSES[name](work), rates, arguments.workers)
-            student.save(checkpoint)
-        elif checkpoint.exists():
+        if name not in arguments.steps and checkpoint.exists():
             trainer.restore(student.network, checkpoint)
+        student.network.words.read_from(np.load(traits))
+        if name in arguments.steps:
+            student.learn(rows_of(int(name), work), rates, checkpoint)
+            student.adapter().save(checkpoint.with_suffix(".adapter"))
+    if "ship" in arguments.steps:
+        adapter = shipping.with_heads(student.adapter(), ATTRIBUTES)
+        adapter.save(release_of("toxicity:multilingual", 2).file)
 
 
 if __name__ == "__main__":

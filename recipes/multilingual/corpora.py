@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 from tuning.sources import in_part, read
 from tuning.toxicity_data import ATTRIBUTES
@@ -33,6 +34,7 @@ SOURCES = {
 }
 #: The six attributes, and a head for each source's own label.
 LABELS = [*ATTRIBUTES, *SOURCES]
+_POSTS_A_PASS = {"toldbr": 2600, "offenseval_tr": 2600, "gahd": 3000, "mlma": 1500, "distorted": 1300}
 
 
 @cache
@@ -48,6 +50,16 @@ def labelled() -> pl.DataFrame:
     )
 
 
+def turn(number: int) -> pl.DataFrame:
+    """The posts of one pass: each source's next ones, round and round."""
+    parts = []
+    for (source,), rows in labelled().group_by("corpus", maintain_order=True):
+        count = min(len(rows), _POSTS_A_PASS.get(source, 2000))
+        places = np.arange((number - 1) * count, number * count) % len(rows)
+        parts.append(rows.sample(fraction=1, shuffle=True, seed=1)[places])
+    return pl.concat(parts)
+
+
 def _with_targets(source: str, meaning: Meaning) -> pl.DataFrame:
     flagged = pl.col("label") == 1
     targets = {
@@ -55,5 +67,8 @@ def _with_targets(source: str, meaning: Meaning) -> pl.DataFrame:
         for name, pair in (meaning._asdict() | {source: (1.0, 0.0)}).items()
         if pair
     }
+    calm = pl.when(~flagged).then(0.005)
+    if source not in ("gahd", "mlma"):
+        targets = dict.fromkeys(["threat", "severe_toxicity", "identity_attack"], calm) | targets
     own = posts().filter(~pl.col("set_aside"), source=source)
     return own.select("text", "language", corpus="source", **targets)

@@ -2,15 +2,16 @@
 
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from tuning.low_rank import SCALE, CentredHead, matrices
-from tuning.trainer import Example
+from tuning.trainer import Example, each_apart, save
 
 from fairhearing.models.adapter import Adapter
 from fairhearing.models.network import Network
@@ -104,11 +105,7 @@ def batches(examples: Sequence[Example]) -> list[list[Example]]:
 
 
 def train(
-    network: HalfNetwork,
-    examples: Sequence[Example],
-    loss: Callable[[Tensor, Tensor], Tensor],
-    rates: tuple[float, float],
-    checkpoint: Callable[[], None],
+    network: HalfNetwork, examples: Sequence[Example], rates: tuple[float, float], checkpoint: Path
 ) -> None:
     """One pass over `examples`, at a learning rate from `rates[0]` to `rates[1]`."""
     print(f"{len(examples)} examples, {sum(len(ids) for ids, _ in examples)} tokens", flush=True)
@@ -125,7 +122,8 @@ def train(
             group["lr"] = rate * group["pace"]
         windows, targets = zip(*batch, strict=True)
         vectors = network.words(torch.tensor([token for ids in windows for token in ids]))
-        error = loss(network.packed(vectors, [len(ids) for ids in windows]), torch.tensor(targets))
+        logits = network.packed(vectors, [len(ids) for ids in windows])
+        error = each_apart(logits, torch.tensor(targets))
         optimizer.zero_grad()
         error.backward()
         torch.nn.utils.clip_grad_norm_(learning.values(), 1.0)
@@ -134,4 +132,4 @@ def train(
         if step % 100 == 0 or step == len(steps):
             minutes, recent = (time.monotonic() - started) / 60, np.mean(losses[-100:])
             print(f"step {step}/{len(steps)}  {minutes:.1f} min  loss {recent:.3f}", flush=True)
-            checkpoint()
+            save(network, checkpoint)

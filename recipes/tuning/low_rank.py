@@ -201,5 +201,5 @@ def learned(network: Network, start: Adapter, sample: Sequence[Sequence[int]]) -
             tensors |= {f"{name}.down": SCALE * module.down, f"{name}.up": module.up}
     head = network.head
     tensors |= {"head.weight": head.weight, "head.bias": head.bias - head.weight @ head.centre}
-    arrays = {name: tensor.detach().numpy().copy() for name, tensor in tensors.items()}
+    arrays = {name: tensor.detach().float().numpy().copy() for name, tensor in tensors.items()}
     return replace(start, tensors=start.tensors | arrays)

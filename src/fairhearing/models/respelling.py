@@ -26,6 +26,7 @@ _DIGIT_FOR_LETTER = re.compile(
 )
 _LETTERS = str.maketrans("013457@$", "oieastas")
 _STRETCHED = re.compile(r"(?!kkk|www)([a-zà-ɏа-ӿء-ي])\1{2,}")
+_PLAIN_MARKS = str.maketrans("«»„「」『』。।؟،", '"""""""..?,')
 _REPEATED = re.compile(r"(\D)\1{3,}")
 
 
@@ -33,6 +34,7 @@ def respelt(text: str) -> str:
     """`tidy(text)`, with "i d i o t a", "1d10ta" and "IDIOTAAA" spelt "idiota", and so on."""
     text = _SPELT_OUT.sub(lambda letters: letters[0][::2], text)
     text = _PULLED_APART.sub(lambda letters: letters[0][::2], tidy(text))
+    text = text.translate(_PLAIN_MARKS)
     text = _WORD.sub(_plain_word, _DECORATION.sub("", unicodedata.normalize("NFC", text)))
     return _REPEATED.sub(r"\1\1\1", _STRETCHED.sub(r"\1", text))
 
