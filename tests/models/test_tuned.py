@@ -84,6 +84,6 @@ def test_the_int8_graph_follows_the_pytorch_network(release):
     model = load_tuned(release)
     network = model.network()
     with torch.no_grad():
-        exact = [network(network.words(torch.tensor(model.windows(tidy(t))))) for t in TEXTS]
+        exact = [network(network.words(torch.tensor(model.windows(model.plain(t))))) for t in TEXTS]
     rounded = np.vstack([model.logits(text) for text in TEXTS])
     assert np.corrcoef(np.vstack(exact).ravel(), rounded.ravel())[0, 1] > 0.98

@@ -27,14 +27,27 @@ class Glossary:
     def glossed(self, text: str) -> str:
         """`text` with a gloss after each rude word."""
         parts, done = [], 0
-        for end, entry in self.found(text):
-            if gloss := self._glosses[entry]:
-                parts += [text[done:end], f" {gloss} "]
-                done = end
-        return " ".join("".join([*parts, text[done:]]).split())
+        for place, gloss in self._insertions(text):
+            parts += [text[done:place], gloss]
+            done = place
+        return "".join([*parts, text[done:]])
+
+    def moved(self, text: str, places: Iterable[int]) -> list[int]:
+        """Where each of `places` in `text` lies in `glossed(text)`."""
+        insertions = self._insertions(text)
+        return [place + sum(len(g) for at, g in insertions if at <= place) for place in places]
+
+    def _insertions(self, text: str) -> list[tuple[int, str]]:
+        return [
+            (end, f" {gloss}" if text[end : end + 1] in ("", " ") else f" {gloss} ")
+            for end, entry in self.found(text)
+            if (gloss := self._glosses[entry])
+        ]
 
     def found(self, text: str) -> list[tuple[int, str]]:
         """Where each listed word of `text` ends, and its entry."""
+        if not self._glosses:
+            return []
         # The one capital whose small letter is two characters long.
         lower = text.replace("İ", "i").lower()
         spans = [word.span() for word in _WORD.finditer(lower)]

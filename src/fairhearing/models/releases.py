@@ -24,6 +24,8 @@ class Release:
     languages: tuple[str, ...] = ("en",)
     #: Whether the file holds changes to a published encoder, and not a whole model.
     is_adapter: bool = True
+    #: Those of `languages` in which no real labelled text tested it.
+    untested: tuple[str, ...] = ()
 
     @property
     def file(self) -> Path:
@@ -36,11 +38,21 @@ class Release:
         return fingerprint(self.file)
 
 
+_TESTED = ("ar", "de", "en", "es", "fr", "hi", "id", "ja", "ko", "pt", "ru", "tr", "zh")
+_UNTESTED = ("cs", "it", "nl", "pl", "sv", "uk")
+
 #: Oldest first. A new model, or new weights for an old one, is one more line.
 RELEASES = (
     Release("acts", 1, "acts"),
     Release("acts:small", 1, "acts-small"),
     Release("toxicity:small", 1, "toxicity"),
+    Release(
+        "toxicity:multilingual",
+        2,
+        "toxicity-multilingual",
+        languages=tuple(sorted(_TESTED + _UNTESTED)),
+        untested=_UNTESTED,
+    ),
 )
 LATEST = max(each.revision for each in RELEASES)
 

@@ -11,8 +11,10 @@ from filelock import FileLock
 
 from fairhearing.errors import ModelError, require_extra
 from fairhearing.models.adapter import Adapter, read_settings
+from fairhearing.models.glossary import Glossary
 from fairhearing.models.hub import BASES, cache_folder, file_hash
 from fairhearing.models.releases import RELEASES, Release, fingerprint
+from fairhearing.models.respelling import respelt
 from fairhearing.models.runner import Floats, Runner
 from fairhearing.models.unmasking import unmasked
 from fairhearing.models.windows import tidy
@@ -46,9 +48,16 @@ class TunedModel:
             cached_graph(adapter_file), tokenizer, self.settings.window, self.settings.passage
         )
         self.windows = self._runner.windows
+        self.glossary = Glossary(self.settings.glossary)
 
     def plain(self, text: str) -> str:
         """A text as this model reads it."""
+        return self.glossary.glossed(self.spelt(text))
+
+    def spelt(self, text: str) -> str:
+        """A text with its disguises undone, and as yet no glosses."""
+        if self.settings.glossary:
+            return respelt(text)
         return unmasked(text) if self.settings.unmasks else tidy(text)
 
     def logits(self, text: str) -> Floats:

@@ -11,6 +11,7 @@ from fairhearing.models.tuned import TunedModel, load_tuned
 from fairhearing.moderators.protocol import Batch, Scores, Traits
 from fairhearing.moderators.revisions import revision_of
 from fairhearing.moderators.spec import Spec
+from fairhearing.text.languages import language_name
 
 _FLAGS = {
     "toxicity": "rude, hateful or threatening comments",
@@ -51,7 +52,7 @@ class ToxicityModerator:
 
 
 def build(spec: Spec) -> ToxicityModerator:
-    """toxicity[:ATTRIBUTE]: abuse, or an attribute such as insult; model=large, small or fast."""
+    """toxicity[:ATTRIBUTE]: abuse, or an attribute; model=large, small, fast or multilingual."""
     spec.allow("model", "revision")
     attribute = (spec.argument or "toxicity").lower()
     if attribute not in ATTRIBUTES:
@@ -63,8 +64,11 @@ def build(spec: Spec) -> ToxicityModerator:
     release = toxicity_release(size, revision)
     identity = {"kind": "toxicity", "attribute": attribute, "model": release.fingerprint}
     head = "toxicity" if attribute == "toxicity" else f"toxicity:{attribute}"
+    description = f"The {size} built-in toxicity model, which flags {_FLAGS[attribute]}."
+    if untested := ", ".join(sorted(map(language_name, release.untested))):
+        description += f" No real labelled text tested it in these languages: {untested}."
     traits = Traits(
-        f"The {size} built-in toxicity model, which flags {_FLAGS[attribute]}.",
+        description,
         languages=release.languages,
         spec=f"{head},model={size},revision={revision}",
     )
