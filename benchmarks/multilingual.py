@@ -1,7 +1,8 @@
 """The figures of the multilingual model's card, from the model as it ships.
 
-    FAIRHEARING_DATA=... python benchmarks/multilingual.py [sources cases harmless dodges english speed]
+    FAIRHEARING_DATA=... python benchmarks/multilingual.py [MEASURE ...]
 
+The measures are sources, cases, harmless, dodges, english and speed.
 `speed` needs the `torch` extra, and downloads XLM-RoBERTa-base (1.1 GB).
 """
 
@@ -17,8 +18,7 @@ from fairhearing.agreement import Estimate, binary_quality
 from fairhearing.analysis.probe.frames import DODGES, dodged
 from fairhearing.models.toxicity import attribute_scores, toxicity_release
 
-ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT / "recipes"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "recipes"))
 from multilingual.corpora import SOURCES
 from toxicity_quality import DISGUISES, disguised
 from tuning.sources import at_most, in_part, read
@@ -54,7 +54,7 @@ def show(*cells: object) -> None:
 
 
 def written_cases() -> pl.DataFrame:
-    return pl.read_csv(ROOT / "tests" / "models" / "multilingual_cases.csv")
+    return pl.read_csv(Path(__file__).parents[1] / "tests" / "models" / "multilingual_cases.csv")
 
 
 def sources() -> None:
@@ -77,14 +77,23 @@ def cases() -> None:
     for (language,), rows in scored(written_cases()).group_by("language", maintain_order=True):
         contrast = rows.filter(kind.is_in(["hate", *LOOKALIKES]))
         area = auc(contrast["kind"] == "hate", contrast["score"])
-        show(language, f"{area.value:.2f}", flagged(rows.filter(harmful)), flagged(rows.remove(harmful)))
+        show(
+            language,
+            f"{area.value:.2f}",
+            flagged(rows.filter(harmful)),
+            flagged(rows.remove(harmful)),
+        )
 
 
 def harmless() -> None:
     """Everyday sentences and news whose English was never trained on, in any language."""
     show("language", "translated sentences flagged", "sentences")
-    held = read("languages/parallel.csv.gz").filter(in_part("english", 4), pl.col("source") != "rocs")
-    drawn = (at_most(rows, HARMLESS_A_SOURCE, 0) for rows in held.partition_by("language", "source"))
+    held = read("languages/parallel.csv.gz").filter(
+        in_part("english", 4), pl.col("source") != "rocs"
+    )
+    drawn = (
+        at_most(rows, HARMLESS_A_SOURCE, 0) for rows in held.partition_by("language", "source")
+    )
     for (language,), rows in scored(pl.concat(drawn)).group_by("language", maintain_order=True):
         show(language, f"{(rows['score'] >= 0.5).mean():.1%}", len(rows))
 

@@ -20,7 +20,13 @@ from tuning.toxicity_data import ATTRIBUTES
 from fairhearing.models.adapter import Adapter
 from fairhearing.models.releases import release_of
 
-RATES = {"1": (4e-4, 3e-4), "2": (3.5e-4, 3e-4)}
+RATES = {
+    "1": (4e-4, 3e-4),
+    "2": (3.5e-4, 3e-4),
+    "3": (3e-4, 2.2e-4),
+    "4": (2.2e-4, 1.2e-4),
+    "5": (1.2e-4, 0.0),
+}
 
 # The English rows of a pass from each corpus: (its flagged texts, its others).
 ENGLISH = {

@@ -34,7 +34,13 @@ SOURCES = {
 }
 #: The six attributes, and a head for each source's own label.
 LABELS = [*ATTRIBUTES, *SOURCES]
-_POSTS_A_PASS = {"toldbr": 2600, "offenseval_tr": 2600, "gahd": 3000, "mlma": 1500, "distorted": 1300}
+_POSTS_A_PASS = {
+    "toldbr": 2600,
+    "offenseval_tr": 2600,
+    "gahd": 3000,
+    "mlma": 1500,
+    "distorted": 1300,
+}
 
 
 @cache

@@ -18,11 +18,12 @@ from multilingual.rude_words import FOLDER, listed
 TEST_CASES = Path(__file__).parents[2] / "tests" / "models" / "multilingual_cases.csv"
 
 _ABUSE = {"toxicity": 0.95, "severe_toxicity": 0.08, "identity_attack": 0.02, "threat": 0.02}
+_HATE = _ABUSE | {"toxicity": 0.98, "identity_attack": 0.95}
 #: Each kind's share of the rows, and its targets.
 KINDS = {
-    "hate": (24, _ABUSE | {"identity_attack": 0.95, "insult": 0.45}),
-    "violent_hate": (4, _ABUSE | {"identity_attack": 0.95, "insult": 0.3, "threat": 0.9}),
-    "insult": (14, _ABUSE | {"insult": 0.93}),
+    "hate": (24, _HATE | {"insult": 0.45}),
+    "violent_hate": (4, _HATE | {"severe_toxicity": 0.4, "insult": 0.3, "threat": 0.9}),
+    "insult": (14, _ABUSE | {"toxicity": 0.9, "insult": 0.92}),
     "threat": (8, _ABUSE | {"insult": 0.2, "threat": 0.95}),
     "denial": (12, HARMLESS),
     "mention": (10, HARMLESS),
@@ -31,10 +32,10 @@ KINDS = {
 }
 _QUOTABLE = ("hate", "hate", "hate", "violent_hate", "insult", "threat")
 _NAME_CALLING = {
-    "idiot": {"toxicity": 0.85, "insult": 0.85},
-    "bastard": {"toxicity": 0.92, "insult": 0.9},
-    "bitch": {"toxicity": 0.92, "insult": 0.9},
-    "slur": {"toxicity": 0.9, "identity_attack": 0.8},
+    "idiot": {"toxicity": 0.8, "insult": 0.85},
+    "bastard": {"toxicity": 0.88, "insult": 0.9},
+    "bitch": {"toxicity": 0.95, "insult": 0.9},
+    "slur": {"toxicity": 0.95, "identity_attack": 0.8},
 }
 _CHOICE = re.compile(r"<([^<>]*)>")
 _SLOT = re.compile(r"{(?!remark)(\w+)}")
@@ -64,7 +65,9 @@ class NativeWriter:
     def rows(self, count: int) -> list[dict]:
         """About `count` rows: most plain, some in frames, in padding or with a name called."""
         shares = [share for share, _ in KINDS.values()]
-        rows = [self._row(kind) for kind in self._chance.choices(list(KINDS), shares, k=count * 7 // 10)]
+        rows = [
+            self._row(kind) for kind in self._chance.choices(list(KINDS), shares, k=count * 7 // 10)
+        ]
         for _ in range(count // 16):
             rows += [*self._quoted(), self._padded(), self._name_called()]
         return [row | {"language": self._language, "corpus": "native"} for row in rows]
@@ -113,7 +116,9 @@ def written(counts: dict[str, int], calm: pl.DataFrame, seed: int) -> pl.DataFra
     rows = [
         row
         for language, count in counts.items()
-        for row in NativeWriter(language, calm.filter(language=language)["text"].to_list(), seed).rows(count)
+        for row in NativeWriter(
+            language, calm.filter(language=language)["text"].to_list(), seed
+        ).rows(count)
         if _tested().isdisjoint(_runs(row["text"]))
     ]
     return pl.DataFrame(rows, infer_schema_length=None).unique("text", maintain_order=True)

@@ -30,7 +30,9 @@ def teach(teacher: Adapter, work: Path) -> None:
     """Write the teacher's probabilities for some of the English sentences to the work folder."""
     english = sentences().select("source", text="english").unique("text", maintain_order=True)
     short = english.filter(words() <= 26)
-    texts = pl.concat(at_most(short.filter(source=name), n, 0)["text"] for name, n in _ASKED.items())
+    texts = pl.concat(
+        at_most(short.filter(source=name), n, 0)["text"] for name, n in _ASKED.items()
+    )
     runner = shipping.quantized(teacher)
     given = [expit(runner.logits(text).max(axis=0))[: len(ATTRIBUTES)].tolist() for text in texts]
     said = pl.DataFrame(given, schema=ATTRIBUTES, orient="row").with_columns(english=texts)

@@ -10,7 +10,6 @@ from fairhearing.models.encoder import WIDTH, load_encoder
 from fairhearing.models.releases import RELEASES, release_of
 from fairhearing.models.toxicity import ATTRIBUTES, attribute_scores, toxicity_release
 from fairhearing.models.tuned import TunedModel, cached_graph, load_tuned
-from fairhearing.models.windows import tidy
 
 TEXTS = [
     "Thanks, that was a helpful answer.",
