@@ -36,6 +36,8 @@ from fairhearing.tables import Source, as_numbers, check_labels, open_table
 from fairhearing.tables.names import fold
 from fairhearing.text.topics import Topics, parse_topics
 
+_MOST_PAIRS_INDENTED = 2_000
+
 
 def audit(
     source: Source,
@@ -134,10 +136,16 @@ def audit(
         )
         document = audit_document(result, to_share=True)
         write_report(document, result.folder / REPORT, show_text=show_text)
-        write_text(result.folder / SUMMARY, json.dumps(result.to_dict(), indent=2) + "\n")
+        write_text(result.folder / SUMMARY, _summary(result))
         if figures:
             write_figures(document, figures)
     return result
+
+
+def _summary(result: Audit) -> str:
+    # Nobody reads so many pairs by eye, and indenting them would take longer than the audit.
+    indent = 2 if len(result.pairs) * len(result.slices) <= _MOST_PAIRS_INDENTED else None
+    return json.dumps(result.to_dict(), indent=indent) + "\n"
 
 
 def _earlier_run(against: str | PathLike[str] | None, out: Path) -> Run | None:
