@@ -12,6 +12,7 @@ from fairhearing.report.document import (
     Document,
     Excerpt,
     Excerpts,
+    Figure,
     Grid,
     Section,
 )
@@ -98,6 +99,12 @@ def test_figures_are_written_as_files_for_a_paper(tmp_path):
     latex = files.pop("table-01-flag-rates.tex").decode()
     assert r"{[}50\% \& \$x\_1\${]} \textbackslash{}input & 12.3\%" in latex
     assert not files
+
+
+def test_a_count_is_a_number_in_a_tables_data(tmp_path):
+    write_figures(document(Grid("Counts", ["Name", "n"], [["x", Figure("1,200,000")]])), tmp_path)
+
+    assert pl.read_csv(tmp_path / "table-01-counts.csv")["n"].to_list() == [1_200_000]
 
 
 def test_figures_never_go_among_other_files(tmp_path):

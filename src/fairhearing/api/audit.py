@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from fairhearing.analysis.audit.changes import Baseline
+from fairhearing.analysis.audit.changes import EarlierRun
 from fairhearing.analysis.audit.noise import MOST_MODERATORS, RECALL_SAMPLE, Audit, analyse
 from fairhearing.analysis.audit.slices import LANGUAGE, by_column, by_topic
 from fairhearing.analysis.audit.truth import TruthColumn
@@ -26,6 +26,7 @@ from fairhearing.runs import (
     Selection,
     fill_scores,
     hold_run,
+    is_run,
     open_run,
     pinned_to_run,
 )
@@ -85,6 +86,7 @@ def audit(
         raise InputError(f"{option('positive')} names labels of a column. Add {option('truth')}.")
     folder = as_path(out)
     earlier, limit = _earlier_run(against, folder), _limit(max_change, against)
+    _refuse_run(source)
     log = open_log(source) if isinstance(source, str | PathLike) and is_log(source) else None
     table = open_table(
         log.table if log else source, encoding=encoding, sheet=sheet, clean_text=clean_text
@@ -112,9 +114,8 @@ def audit(
             "Audit them in groups."
         )
     require_columns(panel, table)
-    baseline = (
-        Baseline(earlier, panel, limit, is_logged=bool(log) and not named) if earlier else None
-    )
+    served = log.served if log and not named else ()
+    baseline = EarlierRun(earlier, panel, limit, served) if earlier else None
     classifier = load_classifier(recall_model, threads) if recalls else None
 
     selection = Selection(table.fingerprint(), text_column, sample, seed if sample else None)
@@ -140,6 +141,14 @@ def audit(
         if figures:
             write_figures(document, figures)
     return result
+
+
+def _refuse_run(source: Source) -> None:
+    if isinstance(source, str | PathLike) and is_run(as_path(source)):
+        raise InputError(
+            f"{source} is an audit already. To add a slice or a moderator, audit its input again "
+            f"with {option('out', source)}: the scores that it holds are not made again."
+        )
 
 
 def _summary(result: Audit) -> str:

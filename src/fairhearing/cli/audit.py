@@ -37,7 +37,7 @@ def audit(
     ] = None,
     max_change: Annotated[
         str | None,
-        Option(metavar="SHARE", help="Exit 1 if a flag rate surely moved by more, such as 2%."),
+        Option(metavar="SHARE", help="Exit 1 if a real change in a flag rate tops this, as 2%."),
     ] = None,
     no_recalls: Annotated[
         bool, Option("--no-recalls", help="Leave out the section on acts and recalls.")

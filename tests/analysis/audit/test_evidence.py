@@ -115,6 +115,7 @@ def test_a_page_holds_a_bounded_number_of_comments(audit, recorded, monkeypatch)
         ("votes:9", "0 to 2"),
         ("yes:forum=nwes", "'news'"),
         ("speech:act", "No model has read"),
+        ("after:2026-03-01", "no column 'time'"),
         ("forum=news", "in:COL=VALUE"),
     ],
 )

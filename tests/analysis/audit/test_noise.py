@@ -161,7 +161,15 @@ def test_comments_that_a_moderator_cannot_read_are_counted_and_sliced(audit, fin
     }
 
 
-def test_a_servers_log_is_audited_with_the_scores_that_it_holds(audit):
+def test_a_stray_comment_in_a_rare_language_gets_no_slice_of_its_own(audit):
+    greek, hebrew = "Τα παιδιά παίζουν στον κήπο", "הילדים משחקים בגינה עכשיו"
+    texts = [greek] * 120 + [hebrew, "Die Kinder spielen im Garten"]
+    result = audit(pl.DataFrame({"text": texts, "a": 0.1}), "column:a", by="language")
+
+    assert [part.value for part in result.slices] == ["el", "German", "(all others)"]
+
+
+def test_a_servers_log_is_audited_with_the_scores_that_it_holds(audit, findings):
     log = Path(__file__).parents[2] / "compatibility" / "stored" / "log-1"
     result = audit(log, None, by="source")
 
@@ -169,6 +177,17 @@ def test_a_servers_log_is_audited_with_the_scores_that_it_holds(audit):
         (each.name, each.threshold) for each in open_log(log).served
     ]
     assert result.comments == sum(part.comments for part in result.slices) > 0
+    # The server sent a German comment to another moderator, which is no failure of the audit's.
+    assert (result.moderators[0].missing, result.missing) == (1, 0)
+    assert "The log holds no score from live for 1 comment" in findings(result)
+    assert "cannot read" not in findings(result)
+
+
+def test_a_run_is_no_input_and_the_message_says_how_to_add_to_it(audit):
+    run = audit(pl.DataFrame({"text": ["hi"], "a": 0.9}), "column:a").folder
+
+    with pytest.raises(fairhearing.InputError, match="audit its input again"):
+        audit(run, "column:a", out="other")
 
 
 @pytest.mark.parametrize(

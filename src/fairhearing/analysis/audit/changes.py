@@ -11,14 +11,16 @@ from fairhearing.agreement import Estimate
 from fairhearing.agreement.intervals import Floats, Z
 from fairhearing.agreement.shares import Share, chance_of_gap, difference, holm
 from fairhearing.agreement.tally import Tally
+from fairhearing.analysis.audit.conditions import Where
 from fairhearing.analysis.audit.differences import FALSE_ALARM
 from fairhearing.analysis.audit.gathering import Gathering
+from fairhearing.analysis.audit.logged import last_logged, logged_revisions
 from fairhearing.analysis.audit.slices import LANGUAGE, OTHERS, Slicer, by_column
 from fairhearing.analysis.audit.weighing import Weighing
 from fairhearing.errors import InputError, option
 from fairhearing.moderators import Batch, Moderator, traits_of
 from fairhearing.results import Result
-from fairhearing.runs import Run, score_comments
+from fairhearing.runs import Run, StoredModerator, score_comments
 from fairhearing.tables.names import fold, quoted
 from fairhearing.tables.values import label_of
 
@@ -29,14 +31,14 @@ Cause = Literal["comments", "moderator", "both", "unknown"]
 
 
 @dataclass(frozen=True)
-class Baseline:
+class EarlierRun:
     """The run to compare with, today's moderators, and the change in a flag rate to allow."""
 
     run: Run
     moderators: Sequence[Moderator]
     limit: float | None = None
-    #: Whether the scores come from a server's log, which records the models that gave them.
-    is_logged: bool = False
+    #: The moderators as a server ran them, where today's scores come from its log.
+    served: Sequence[StoredModerator] = ()
 
     def __post_init__(self) -> None:
         if not any(each.name in self.run.thresholds for each in self.moderators):
@@ -87,6 +89,9 @@ class Changes(Result):
 
     input: str
     comments: int
+    #: A log still holds what the earlier run saw, so only its comments after this time are "now".
+    since: str | None
+    comments_now: int
     rates: list[RateChange]
     moderators: list[ModeratorChange]
     #: The moderators that only one of the two runs has.
@@ -95,10 +100,17 @@ class Changes(Result):
     #: The moderators with a change that is more than chance, and larger than the limit.
     over_limit: list[str]
 
+    @property
+    def where(self) -> Where:
+        """The conditions that today's side of the comparison meets."""
+        return _after(self.since)
 
-def compare_runs(baseline: Baseline, now: Gathering, seed: int) -> Changes:
+
+def compare_runs(baseline: EarlierRun, now: Gathering, seed: int) -> Changes:
     """Test each flag rate that both runs have, and look for the cause of each change."""
     earlier = baseline.run
+    if since := last_logged(earlier, now.run):
+        now = Gathering(now.run, now.slicers, now.weighing, where=_after(since), texts=1, seed=seed)
     cluster = now.weighing.cluster and _same_column(now.weighing.cluster, earlier)
     alike = [(slicer, _same_slicer(slicer, earlier)) for slicer in now.slicers]
     slicers = [then for _, then in alike if then]
@@ -127,12 +139,18 @@ def compare_runs(baseline: Baseline, now: Gathering, seed: int) -> Changes:
     return Changes(
         earlier.manifest.input,
         earlier.comments,
+        since,
+        now.whole.items,
         rates,
         causes,
         unmatched=sorted(earlier.thresholds.keys() ^ now.run.thresholds.keys()),
         limit=baseline.limit,
         over_limit=sorted({name for name, change in moved if abs(change.value or 0) > limit}),
     )
+
+
+def _after(time: str | None) -> Where:
+    return (f"after:{time}",) if time else ()
 
 
 def _same_column(name: str, earlier: Run) -> str | None:
@@ -162,15 +180,18 @@ def _rate_changes(
 
 
 def _moderator_change(
-    moderator: Moderator, baseline: Baseline, then: Gathering, run: Run, rates: list[RateChange]
+    moderator: Moderator, baseline: EarlierRun, then: Gathering, run: Run, rates: list[RateChange]
 ) -> ModeratorChange:
     place = list(then.run.thresholds).index(moderator.name)
     old = then.run.moderators[place]
     same_model = any(each.name == old.name and each.key == old.key for each in run.moderators)
-    traits = traits_of(moderator)
-    # A service can change behind one address, and recorded scores behind one column's name.
-    is_pinned = baseline.is_logged or (traits.reads_text and not traits.remote)
-    if same_model and is_pinned:
+    same_model &= len(logged_revisions(moderator)) < 2
+    served = (each.traits for each in baseline.served if each.name == moderator.name)
+    traits = next(served, traits_of(moderator))
+    same_comments = then.run.manifest.selection == run.manifest.selection
+    # A service can change behind one address, and recorded scores from one file to the next.
+    is_fixed = not traits.remote and (traits.reads_text or same_comments)
+    if same_model and is_fixed:
         rows = then.ranked.rows()
         scores = rows["scores"].to_numpy()[:, place]
     else:
@@ -185,7 +206,6 @@ def _moderator_change(
     )
 
     overall = next((each.change for each in rates if each.by is None), own)
-    same_comments = then.run.manifest.selection == run.manifest.selection
     rest = Estimate(0.0, 0.0, 0.0, run.comments) if same_comments else difference(overall, own)
     cause = _cause(own, rest, moved=any(each.is_real for each in rates))
     return ModeratorChange(old.name, old.threshold, same_model, own, rest, cause)
@@ -208,11 +228,16 @@ def _scores_today(moderator: Moderator, rows: pl.DataFrame, earlier: Run, run: R
         parents = earlier.parent_texts(rows["parent_id"]) if traits.reads_parent else None
         batch = Batch(rows["text"], parents=parents)
         return score_comments([moderator], batch, ledger=run.ledger)[0].values
+    if logged_revisions(moderator):
+        # A log's scores of the earlier comments are the old model's, and say nothing of today's.
+        return np.full(rows.height, np.nan)
     recorded: dict[str, float] = {}
     for shard in run.batches():
         shared = shard.texts.is_in(rows["text"].implode())
         scores = shard.scores[moderator.name].filter(shared).fill_null(np.nan)
-        recorded.update(zip(shard.texts.filter(shared), scores, strict=True))
+        for text, score in zip(shard.texts.filter(shared), scores, strict=True):
+            # Where copies of a text have different scores, none of them stands for it.
+            recorded[text] = score if recorded.get(text, score) == score else np.nan
     return np.array([recorded.get(text, np.nan) for text in rows["text"]])
 
 

@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fairhearing.analysis.audit.languages import is_unread, shard_languages
+from fairhearing.analysis.audit.logged import TIME
 from fairhearing.analysis.audit.recalls import rows_read_as
 from fairhearing.analysis.audit.slices import Slicer, by_column
 from fairhearing.analysis.audit.truth import TruthColumn
@@ -18,6 +19,7 @@ from fairhearing.analysis.audit.verdicts import FLAGGED, MISSING, PASSED, verdic
 from fairhearing.errors import InputError
 from fairhearing.runs import Run, Shard
 from fairhearing.speech import CLASSES
+from fairhearing.tables import as_dates
 from fairhearing.tables.names import quoted
 from fairhearing.tables.values import label_of
 from fairhearing.text.topics import parse_topics
@@ -27,16 +29,9 @@ Where = tuple[str, ...]
 Mask = NDArray[np.bool_]
 _Test = Callable[[Shard], Mask]
 
-FORMS = (
-    *(
-        "flagged:NAME",
-        "passed:NAME",
-        "unscored:NAME",
-        "unread:NAME",
-        "split:NAME+NAME",
-        "votes:N[-M]",
-    ),
-    *("in:COL=VALUE", "topic:NAME=WORDS", "yes:COL[=LABELS]", "no:COL[=LABELS]", "speech:recall"),
+_FORMS = (
+    "flagged:NAME, passed:NAME, unscored:NAME, unread:NAME, split:NAME+NAME, votes:N[-M], "
+    "in:COL=VALUE, topic:NAME=WORDS, yes:COL[=LABELS], no:COL[=LABELS], speech:recall, after:TIME"
 )
 
 
@@ -100,7 +95,9 @@ class Selector:
                 return self._label(argument, answer == "yes")
             case "speech":
                 return self._speech(argument)
-        raise InputError(f"{condition!r} is not a condition. Write one of {', '.join(FORMS)}.")
+            case "after":
+                return self._after(argument)
+        raise InputError(f"{condition!r} is not a condition. Write one of {_FORMS}.")
 
     def _place(self, name: str) -> int:
         if name not in self._names:
@@ -168,6 +165,14 @@ class Selector:
             raise InputError(f"There is no speech:{label}. Choose from {', '.join(CLASSES)}.")
         rows = rows_read_as(self._run, label)
         return lambda shard: np.isin(shard.row_numbers, rows)
+
+    def _after(self, time: str) -> _Test:
+        column, moment = self._run.column(TIME), as_dates(pl.Series("after", [time]))
+        if moment.null_count():
+            raise InputError("after: needs a time, such as after:2026-03-01T12:00Z.")
+        return lambda shard: (
+            (as_dates(shard.select([column]).to_series()) > moment).fill_null(False).to_numpy()
+        )
 
 
 def _cut(text: str, mark: str, known: Sequence[str]) -> tuple[str, str]:

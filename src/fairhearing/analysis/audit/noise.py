@@ -15,13 +15,14 @@ from fairhearing.agreement import Estimate, proportion
 from fairhearing.agreement.tally import Tally
 from fairhearing.agreement.weighted import Contest
 from fairhearing.analysis.audit.behind import Members, comments_behind
-from fairhearing.analysis.audit.changes import Baseline, Changes, compare_runs
+from fairhearing.analysis.audit.changes import Changes, EarlierRun, compare_runs
 from fairhearing.analysis.audit.conditions import Where, votes_between
 from fairhearing.analysis.audit.differences import SliceDifference, slice_differences
 from fairhearing.analysis.audit.equal_rates import EqualRates, at_equal_rates
 from fairhearing.analysis.audit.examples import Example, examples, first_distinct
 from fairhearing.analysis.audit.gathering import Gathering, slice_column
 from fairhearing.analysis.audit.languages import LANGUAGE_SAMPLE, count_languages, is_unread
+from fairhearing.analysis.audit.logged import logged_revisions
 from fairhearing.analysis.audit.recalls import Speech, hear
 from fairhearing.analysis.audit.slices import Slicer
 from fairhearing.analysis.audit.truth import TruthColumn, contest, qualities
@@ -102,8 +103,8 @@ class Audit(Findings):
 
     @property
     def missing(self) -> int:
-        """How many scores could not be had."""
-        return sum(each.missing for each in self.moderators)
+        """How many scores could not be had. Those that a server's log lacks were not asked for."""
+        return sum(each.missing for each in self.moderators if not each.logged)
 
     def to_dict(self) -> dict[str, Any]:
         """The contents of `summary.json`."""
@@ -124,7 +125,7 @@ def analyse(
     weighing: Weighing,
     *,
     truth: TruthColumn | None = None,
-    baseline: Baseline | None = None,
+    baseline: EarlierRun | None = None,
     classifier: SpeechClassifier | None = None,
     recall_sample: int = RECALL_SAMPLE,
     seed: int = 0,
@@ -162,10 +163,11 @@ def analyse(
             acts_flagged=flagged["act"][place] if flagged else None,
             description=stored.traits.description,
             unread=_unread(stored.traits, languages),
+            logged=bool(logged_revisions(stored)),
         )
         for place, (each, stored) in enumerate(zip(whole.moderators, run.moderators, strict=True))
     ]
-    if unread := [each.name for each in moderators if _is_common(each.unread)]:
+    if unread := [each.name for each in moderators if _is_common(each.unread) and not each.logged]:
         logger.warning(
             "Many comments are in a language that these cannot read: %s.", ", ".join(unread)
         )
@@ -250,6 +252,12 @@ def _main_figures(audit: Audit) -> Iterator[Where]:
     if half:
         spans = [(1, everyone - 1), (0, 0), (half[0], half[-1]), (everyone, everyone)]
         yield from ((votes_between(*span),) for span in spans)
+    if changes := audit.changes:
+        slices = {(part.by, part.value): (part.condition,) for part in audit.slices}
+        for change in changes.rates:
+            if change.is_real or not change.by:
+                within = slices.get((change.by or "", change.value or ""), ())
+                yield f"flagged:{change.moderator}", *within, *changes.where
     if apart := audit.stands_apart:
         yield f"flagged:{apart.name}", votes_between(1, 1)
         yield f"passed:{apart.name}", votes_between(everyone - 1, everyone - 1)

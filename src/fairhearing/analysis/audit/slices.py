@@ -14,7 +14,7 @@ from fairhearing.runs import Run, Shard
 from fairhearing.tables import as_dates, as_text
 from fairhearing.tables.categories import Categories
 from fairhearing.tables.names import fold, usual_column
-from fairhearing.text.languages import language_name
+from fairhearing.text.languages import NAMES, language_name
 from fairhearing.text.topics import Topic
 
 BLANK, OTHERS, UNCLEAR = "(blank)", "(all others)", "(unclear)"
@@ -23,6 +23,7 @@ LANGUAGE = "language"
 MOST_SLICES = 50
 MOST_VALUES = 200_000
 
+_RARE_LANGUAGE = 0.01
 _DAY_AND_MONTH = r"^\d{1,2}[./-]\d{1,2}[./-]\d{2,4}\b"
 _NAMES_A_TIME = re.compile(r"date|time|created|published|posted|utc|_at$", re.IGNORECASE)
 
@@ -98,8 +99,11 @@ def _by_language(run: Run) -> Slicer:
         for shard in run.batches():
             sizes.update(shard_languages(shard))
             advance(len(shard))
+    # A stray comment in a rare language is more often the detector's slip than not.
     kept = {
-        code: language_name(code) if code else UNCLEAR for code, _ in sizes.most_common(MOST_SLICES)
+        code: language_name(code) if code else UNCLEAR
+        for code, size in sizes.most_common(MOST_SLICES)
+        if not code or code in NAMES or size >= _RARE_LANGUAGE * run.comments
     }
 
     def names(shard: Shard) -> pl.Series:

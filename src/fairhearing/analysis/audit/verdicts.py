@@ -39,6 +39,8 @@ class ModeratorFindings:
     description: str | None = None
     #: The share of comments that are surely in a language that it does not read.
     unread: Estimate | None = None
+    #: Whether its scores are those that a server logged.
+    logged: bool = False
 
 
 @dataclass(frozen=True)

@@ -73,8 +73,8 @@ def _figures(blocks: Iterable[Block]) -> Iterator[Chart | Grid]:
 
 
 def _name(kind: str, number: int, block: Chart | Grid) -> str:
-    words = re.findall("[a-z0-9]+", block.caption.lower().replace("'", ""))
-    return f"{kind}-{number:02}-{'-'.join(words[:6])[:60]}"
+    subject = block.caption.lower().replace("'", "").partition(", with ")[0]
+    return f"{kind}-{number:02}-{'-'.join(re.findall('[a-z0-9]+', subject)[:8])[:60]}"
 
 
 def _write_chart(chart: Chart, stem: Path) -> set[Path]:
@@ -106,7 +106,7 @@ def _frame(grid: Grid) -> pl.DataFrame:
 def _columns(cells: list[Cell]) -> dict[str, list[object]]:
     figures = [cell if isinstance(cell, Figure) else None for cell in cells]
     estimates = [figure and figure.estimate for figure in figures]
-    shown: list[object] = [cell.value if isinstance(cell, Figure) else cell for cell in cells]
+    shown: list[object] = [_shown(cell) if isinstance(cell, Figure) else cell for cell in cells]
     if any(estimates):
         return {
             "": [e.value if e else text or None for e, text in zip(estimates, shown, strict=True)],
@@ -116,6 +116,11 @@ def _columns(cells: list[Cell]) -> dict[str, list[object]]:
         }
     details: list[object] = [figure and figure.detail for figure in figures]
     return {"": shown, ".detail": details} if any(details) else {"": shown}
+
+
+def _shown(figure: Figure) -> str:
+    """A count without its separators, which would make it text to whatever reads the file."""
+    return re.sub(r"(?<=\d),(?=\d{3}\b)", "", figure.value)
 
 
 def _latex(grid: Grid, label: str) -> str:

@@ -57,20 +57,20 @@ def _next_step(audit: Audit, links: Links) -> Section:
         "which moderator to run, at what threshold" if several else "the threshold to run it at"
     )
     how = "asks you about the few hundred comments that tell most"
-    arguments = []
+    command = Command.of("choose", links.folder, "--budget", "3%")
     if labels := audit.labels:
         how = "uses your labels"
-        arguments = [
-            "--truth",
-            labels.name,
-            *["--positive", labels.positive] * bool(labels.positive),
-        ]
+        command = Command.of(
+            *("choose", links.folder, "--truth", labels.name),
+            *(("--positive", labels.positive) if labels.positive else ()),
+            *("--budget", "3%"),
+        )
     blocks: list[Block] = [
         Text("What should stay up in your community is for you to say, and no audit can."),
         Note(
-            f"This command {how}, and tells you {answer}, and what it will miss. "
+            f"This command {how}. It then tells you {answer}, and what it will miss. "
             "The budget is the share of comments that your people can review."
         ),
-        Command.of("choose", links.folder, *arguments, "--budget", "3%"),
+        command,
     ]
     return Section(f"Next: choose {'one' if several else 'a threshold'}", blocks)

@@ -32,10 +32,7 @@ def pairs(audit: Audit, links: Links) -> Section | None:
         return None
     names = [each.name for each in audit.moderators]
     kappas = {(pair.b, pair.a): pair.cohen_kappa for pair in audit.pairs}
-    figures = [
-        coefficient(audit.fleiss_kappa),
-        *beside_kappa(audit),
-    ]
+    figures = [coefficient(audit.fleiss_kappa), *beside_kappa(audit)]
     blocks: list[Block] = [
         Text(
             "Kappa measures how far two moderators agree beyond chance: 0 is no better than "
@@ -52,9 +49,10 @@ def pairs(audit: Audit, links: Links) -> Section | None:
             [[str(len(names)), *figures]],
         ),
         Text(
-            "Raw agreement is how often two moderators give the same verdict. Where flags are "
-            "rare, it is high just because both pass most comments. Kappa gives no credit for "
-            "that and Gwet's AC1 gives some, so read the three together."
+            "Raw agreement is how often two moderators give the same verdict, and Flags is the "
+            "share of verdicts that are flags. Where flags are rare, raw agreement is high just "
+            "because both pass most comments. Kappa gives no credit for that and Gwet's AC1 gives "
+            "some, so read the three together."
         ),
         Note("Disagreement is not error: each moderator draws the line where its makers did."),
         *_shared_encoder(audit),
@@ -87,19 +85,12 @@ def pair_table(caption: str, listed: Sequence[PairAgreement], links: Links | Non
     """Each pair's kappa, with the figures that keep it from misleading."""
 
     def kappa(pair: PairAgreement) -> Figure:
-        title, split = (
-            f"Comments on which {pair.a} and {pair.b} disagree",
-            f"split:{pair.a}+{pair.b}",
-        )
-        return linked(coefficient(pair.cohen_kappa), links.behind(title, split) if links else None)
+        title = f"Comments on which {pair.a} and {pair.b} disagree"
+        split = links.behind(title, f"split:{pair.a}+{pair.b}") if links else None
+        return linked(coefficient(pair.cohen_kappa), split)
 
     rows: list[list[Cell]] = [
-        [
-            f"{pair.a} and {pair.b}",
-            kappa(pair),
-            *beside_kappa(pair),
-            pair.cohen_kappa.n,
-        ]
+        [f"{pair.a} and {pair.b}", kappa(pair), *beside_kappa(pair), pair.cohen_kappa.n]
         for pair in listed
     ]
     return Grid(caption, ["Pair", "Cohen's kappa", *BESIDE_KAPPA, "Comments"], rows)
@@ -145,15 +136,11 @@ def equal_rates(audit: Audit) -> Section | None:
     if not (equal := audit.equal_rates):
         return None
     compared: list[list[Cell]] = [
-        [
-            title,
-            coefficient(part.fleiss_kappa),
-            *beside_kappa(part),
-        ]
+        [title, coefficient(part.fleiss_kappa), *beside_kappa(part)]
         for title, part in (("their own", audit), ("moved to equal rates", equal))
     ]
     moved: list[list[Cell]] = [
-        [each.name, Figure(f"{each.threshold:.3g}"), rate(each.flag_rate)]
+        [each.name, Figure(f"{each.threshold:.4g}"), rate(each.flag_rate)]
         for each in equal.moderators
     ]
     blocks: list[Block] = [

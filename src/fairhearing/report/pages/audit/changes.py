@@ -77,7 +77,9 @@ def _cause(moderator: ModeratorChange, audit: Audit) -> str:
         return "The comments changed: it judges the earlier ones as it did."
     if moderator.cause == "unknown":
         why = own.why or "its verdicts on the earlier comments moved both ways"
-        return f"Whether it or the comments changed cannot be told: {why}{how and f', and {how}'}."
+        if how:
+            return f"The moderator changed: {how}. How much that explains cannot be told, as {why}."
+        return f"Whether it or the comments changed cannot be told, as {why}."
     lead = (
         "The moderator changed"
         if moderator.cause == "moderator"
@@ -86,12 +88,13 @@ def _cause(moderator: ModeratorChange, audit: Audit) -> str:
     effect = (
         f"{abs(100 * (own.value or 0)):.1f} points {'more' if (own.value or 0) > 0 else 'less'}"
     )
-    return f"{lead}: {how and f'{how}, and '}it flags {effect} of the earlier comments than it did."
+    return f"{lead}{how and f': {how}'}. It flags {effect} of the earlier comments than it did."
 
 
 def _comments(audit: Audit, links: Links, change: RateChange) -> Behind | None:
     parts = (part for part in audit.slices if (part.by, part.value) == (change.by, change.value))
-    return links.flagged(change.moderator, next(parts, None))
+    since = audit.changes.where if audit.changes else ()
+    return links.newly_flagged(change.moderator, next(parts, None), since)
 
 
 def section(audit: Audit, links: Links) -> Section | None:
@@ -121,6 +124,7 @@ def section(audit: Audit, links: Links) -> Section | None:
             "p is how often chance alone would make such a change, allowing for "
             f"{count(len(changes.rates), 'test')}; under 0.05, the change counts as real."
         ),
+        *_only_new(changes),
         Grid("Flag rates then and now", header, [figures(r) for r in changes.rates if not r.by]),
         Text(
             "To find the cause, the earlier comments are judged again as today's are. What moves "
@@ -137,11 +141,21 @@ def section(audit: Audit, links: Links) -> Section | None:
             [[f"{each.by}: {each.value}", *figures(each)] for each in sliced[:_LISTED]],
         ),
     ]
+    if swapped := [each.name for each in changes.moderators if not each.same_model]:
+        blocks.append(Note(f"Not the same model as before: {listing(swapped)}."))
     if changes.unmatched:
         blocks.append(
             Note(f"Not compared, as only one run has them: {listing(changes.unmatched)}.")
         )
     return Section("Since the earlier run", blocks)
+
+
+def _only_new(changes: Changes) -> Iterator[Note]:
+    if changes.since:
+        yield Note(
+            f"Here, “now” is the {count(changes.comments_now, 'comment')} logged since the earlier "
+            "run. The other sections cover the whole log."
+        )
 
 
 def _points(change: Estimate) -> Figure:

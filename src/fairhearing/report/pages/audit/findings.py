@@ -13,7 +13,7 @@ from fairhearing.report.document import Claim
 from fairhearing.report.pages.audit import changes, truth
 from fairhearing.report.pages.audit.links import Links, slice_name
 from fairhearing.report.wording import count, decimal, listing, odds, percent, strength
-from fairhearing.text.languages import NAMES, language_name
+from fairhearing.text.languages import NAMES
 
 #: A headline is not built on fewer comments than this.
 FEWEST = 10
@@ -39,7 +39,7 @@ def findings(audit: Audit, links: Links) -> list[Claim]:
     caveats = [*_unread(audit, links), *_weights(audit), *_gaps(audit, links)]
     mostly_unread = all(each.unread and (each.unread.value or 0) > 0.5 for each in audit.moderators)
     lead = [*caveats, *headline] if mostly_unread else [*headline, *caveats]
-    return [*lead, *truth.findings(audit, links), *_kappa(audit), *ranked]
+    return [*lead, *truth.findings(audit, links), *_kappa(audit, links), *ranked]
 
 
 def _headline(audit: Audit, links: Links) -> Iterator[Claim]:
@@ -60,24 +60,30 @@ def _headline(audit: Audit, links: Links) -> Iterator[Claim]:
 def _unread(audit: Audit, links: Links) -> Iterator[Claim]:
     alike: dict[Estimate, list[str]] = {}
     for each in audit.moderators:
-        if each.unread and (each.unread.value or 0) >= _UNREAD_TO_SAY:
+        # A server gives a moderator no comment that it cannot read.
+        if each.unread and (each.unread.value or 0) >= _UNREAD_TO_SAY and not each.logged:
             alike.setdefault(each.unread, []).append(each.name)
     for unread, names in alike.items():
         traits = next(each.traits for each in audit.run.moderators if each.name == names[0])
         codes = [each.language for each in audit.languages if each.language]
-        commonest = [code for code in codes if not traits.reads(code)][:2]
+        first, *others = (code for code in codes if not traits.reads(code))
+        commonest = [first, *(code for code in others[:1] if code in NAMES)]
         share, is_counted = unread.value or 0, unread.n == audit.comments
         many = f"{round(share * unread.n):,} of the comments ({percent(share)})"
         many = many if is_counted else f"about {share:.0%} of the comments"
         sentence = (
             f"{listing(names)} cannot read {many}, such as those in "
-            f"{listing([*map(language_name, commonest)])}. On those, a score says little."
+            f"{listing([*map(_language, commonest)])}. On those, a score says little."
         )
-        if readable := [language_name(code) for code in commonest if code in NAMES]:
+        if readable := [NAMES[code] for code in commonest if code in NAMES]:
             sentence += f" The moderator toxicity,model=multilingual reads {listing(readable)}."
         if not is_counted:
             sentence += f" To count and see them, add {option('by', 'language')}."
         yield Claim(sentence, links.unread(names[0]))
+
+
+def _language(code: str) -> str:
+    return NAMES.get(code, f"the language “{code}”")
 
 
 def _weights(audit: Audit) -> Iterator[Claim]:
@@ -89,7 +95,14 @@ def _weights(audit: Audit) -> Iterator[Claim]:
 
 
 def _gaps(audit: Audit, links: Links) -> Iterator[Claim]:
-    if names := [each.name for each in audit.moderators if each.missing]:
+    for each in audit.moderators:
+        if each.missing and each.logged:
+            yield Claim(
+                f"The log holds no score from {each.name} for {count(each.missing, 'comment')}, so "
+                "its figures leave those out.",
+                links.unscored(each.name),
+            )
+    if names := [each.name for each in audit.moderators if each.missing and not each.logged]:
         yield Claim(
             f"{count(audit.missing, 'score')} could not be had from {listing(names)}. "
             "A missing score counts neither as a flag nor as a pass.",
@@ -97,7 +110,7 @@ def _gaps(audit: Audit, links: Links) -> Iterator[Claim]:
         )
 
 
-def _kappa(audit: Audit) -> Iterator[Claim]:
+def _kappa(audit: Audit, links: Links) -> Iterator[Claim]:
     kappa, raw, flags = audit.fleiss_kappa.value, audit.agreement.value, audit.prevalence.value
     if kappa is None or raw is None or flags is None:
         return
@@ -107,8 +120,8 @@ def _kappa(audit: Audit) -> Iterator[Claim]:
     )
     if kappa < _LOW_KAPPA and raw >= _NEARLY_ALIKE:
         sentence += (
-            f" Any two give the same verdict {percent(raw)} of the time, but mostly because they "
-            f"{'pass' if flags < 0.5 else 'flag'} most comments."
+            f" Two of them give the same verdict {percent(raw)} of the time, but largely because "
+            f"both {'pass' if flags < 0.5 else 'flag'} most comments."
         )
     moved = audit.equal_rates
     equal = moved.fleiss_kappa.value if moved and moved.reached else None
@@ -120,7 +133,7 @@ def _kappa(audit: Audit) -> Iterator[Claim]:
         else:
             cause = "they differ in opinion, not just in where they draw the line"
         sentence += f" At equal flag rates kappa is {decimal(equal)}, so {cause}."
-    yield Claim(sentence)
+    yield Claim(sentence, links.evenly_split())
 
 
 def _extremes(

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from fairhearing.analysis.audit.conditions import votes_between
+from fairhearing.analysis.audit.conditions import Where, votes_between
 from fairhearing.analysis.audit.examples import Example
 from fairhearing.analysis.audit.noise import Audit, Slice
+from fairhearing.analysis.audit.verdicts import about_half
 from fairhearing.report.document import Behind, Command, Excerpt, Excerpts, Figure, Tag
 from fairhearing.report.text import shorten
 
@@ -26,13 +27,27 @@ class Links:
         members = self._audit.behind.get(where)
         if not members or not members.total:
             return None
-        conditions = [word for condition in where for word in ("--where", condition)]
-        command = Command.of("sample", self.folder, *conditions, "--out", "found.csv")
+        command = Command.of(
+            *("sample", self.folder),
+            *(word for condition in where for word in ("--where", condition)),
+            *("--out", "found.csv"),
+        )
         return Behind(title, members.total, [*map(self._excerpt, members.shown)], command)
 
     def flagged(self, name: str, part: Slice | None = None) -> Behind | None:
         """The comments that a moderator flags."""
         return self._within(part, f"Comments that {name} flags", f"flagged:{name}")
+
+    def newly_flagged(self, name: str, part: Slice | None, since: Where) -> Behind | None:
+        """The comments that a moderator flags, of those that are compared with an earlier run."""
+        title = f"{'New comments' if since else 'Comments'} that {name} flags"
+        return self._within(part, title, f"flagged:{name}", *since)
+
+    def evenly_split(self) -> Behind | None:
+        """The comments that about half of the moderators flag."""
+        half = about_half(len(self._audit.moderators))
+        title = "Comments that about half of the moderators flag"
+        return self.behind(title, votes_between(half[0], half[-1]))
 
     def contested(self, part: Slice | None = None) -> Behind | None:
         """The comments that some flag and some pass."""
@@ -74,12 +89,10 @@ class Links:
         """Comments to show in the page itself."""
         return Excerpts(caption, [*map(self._excerpt, examples)])
 
-    def _within(self, part: Slice | None, title: str, condition: str) -> Behind | None:
+    def _within(self, part: Slice | None, title: str, first: str, *more: str) -> Behind | None:
         if part:
-            return self.behind(
-                f"{title} in {slice_name(part.by, part.value)}", condition, part.condition
-            )
-        return self.behind(title, condition)
+            title, more = f"{title} in {slice_name(part.by, part.value)}", (part.condition, *more)
+        return self.behind(title, first, *more)
 
     def _excerpt(self, example: Example) -> Excerpt:
         """A comment, with its flags first and then its passes."""

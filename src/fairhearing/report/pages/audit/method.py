@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from fairhearing.analysis.audit.gathering import MOST_RANKED
+from fairhearing.analysis.audit.logged import logged_revisions
 from fairhearing.analysis.audit.noise import Audit
 from fairhearing.errors import option
 from fairhearing.moderators.spec import parse_spec
 from fairhearing.report.document import Block, Bullets, Grid, Section, Text
-from fairhearing.report.wording import count, tally
+from fairhearing.report.wording import count, listing, tally
 from fairhearing.runs import StoredModerator
 
 
@@ -58,12 +59,10 @@ def methods_paragraph(audit: Audit) -> str:
 
 def _revision(moderator: StoredModerator) -> str:
     # A SPEC may name a path or a server, which a page that is shared should not.
-    revision = (
-        parse_spec(moderator.traits.spec).options.get("revision") if moderator.traits.spec else None
-    )
-    return (
-        f"{revision}, fingerprint {moderator.key}" if revision else f"fingerprint {moderator.key}"
-    )
+    spec = moderator.traits.spec
+    revision = parse_spec(spec).options.get("revision") if spec else None
+    keys = listing(logged_revisions(moderator) or [moderator.key])
+    return f"revision {revision}, fingerprint {keys}" if revision else f"fingerprint {keys}"
 
 
 def _sentences(audit: Audit) -> Iterator[str]:
@@ -77,7 +76,7 @@ def _sentences(audit: Audit) -> Iterator[str]:
     )
     for each in audit.run.moderators:
         yield (
-            f"Moderator {each.name} (threshold {each.threshold:.4g}, revision: {_revision(each)}): "
+            f"Moderator {each.name} (threshold {each.threshold:.4g}, {_revision(each)}): "
             f"{each.traits.description}"
         )
     yield "Shares have 95% Wilson intervals."

@@ -14,9 +14,9 @@ def section(audit: Audit, links: Links) -> Section:
     columns: dict[str, list[Cell]] = {
         "Moderator": [each.name for each in ranked],
         "Flagged": [linked(rate(each.flag_rate), links.flagged(each.name)) for each in ranked],
-        "Threshold": [Figure(f"{each.threshold:.3g}") for each in ranked],
+        "Threshold": [Figure(f"{each.threshold:.4g}") for each in ranked],
     }
-    if audit.missing:
+    if any(each.missing for each in ranked):
         columns["Missing"] = [
             Figure(
                 f"{each.missing:,}",

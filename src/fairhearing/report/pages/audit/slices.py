@@ -63,7 +63,10 @@ def _overview(by: str, parts: list[Slice], links: Links) -> Iterator[Block]:
             lambda: charts.intervals({"flagged": shares}, title),
         )
     if several:
-        yield Text("Contested is the share of flagged comments that another moderator passes.")
+        yield Text(
+            "A slice is a part of the comments. Contested is the share of its flagged comments "
+            "that another moderator passes."
+        )
     yield Grid(f"Comments by {by}", [by, "Comments", title, *["Contested"] * several], rows)
 
 
@@ -74,12 +77,10 @@ def _complement(share: Estimate) -> Estimate:
 
 def _differences(by: str, parts: list[Slice], audit: Audit, links: Links) -> Iterator[Block]:
     found = [each for each in audit.differences if each.by == by]
-    tests = count(audit.differences_tested, "test")
     if not found:
-        yield Note(
-            f"By {by}, no slice differs from the rest by more than chance would give in {tests}."
-        )
+        yield Note(f"By {by}, no slice differs from the rest by more than chance.")
         return
+    tests = count(audit.differences_tested, "test")
     yield Text(
         "Each slice was tested against the rest of the comments. p is how often chance alone "
         f"would give such a gap, allowing for {tests}. A gap may come from the comments or from "
