@@ -72,7 +72,7 @@ def test_a_figure_opens_its_comments_and_the_command_that_writes_them_all(
     monkeypatch.chdir(report.parents[1])
     assert cli(*shlex.split(drawer.locator("code:visible").inner_text())[1:]).code == 0
     found = pl.read_csv("found.csv", infer_schema=False)
-    assert f"10 of the {found.height}," in drawer.inner_text()
+    assert f"Here are 10 of the {found.height}," in drawer.inner_text()
     assert set(shown.locator(".source").all_inner_texts()) <= set("id " + found["id"])
 
     drawer.get_by_role("link", name="Close").click()

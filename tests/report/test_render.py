@@ -63,6 +63,10 @@ def test_a_right_to_left_name_keeps_its_figure_after_it(page):
     assert figure >= name["x"] + name["width"] - 1
 
 
+def test_a_quoted_right_to_left_name_keeps_its_digits():
+    assert "“<bdi>ספורט 2</bdi>”, 5%" in render(Document("Title", findings=["In “ספורט 2”, 5%"]))
+
+
 def test_on_a_phone_only_a_wide_table_says_that_it_scrolls_and_charts_stay_legible(page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.set_content(render(document(WIDE, Grid("Narrow", ["Name"], [["x"]]), CHART)))

@@ -20,7 +20,10 @@ LONGEST_EXCERPT = 20_000
 
 _FOLDED_CHARACTERS, _FOLDED_LINES = 700, 10
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
-_RIGHT_TO_LEFT = re.compile(f"([{_RTL}](?:[{_RTL} \u200c\u200d]*[{_RTL}])?)")
+# A name in quotation marks, digits and all, or else a run of right-to-left words.
+_RIGHT_TO_LEFT = re.compile(
+    f"((?<=“)[^“”{_RTL}]*[{_RTL}][^“”]*(?=”)|[{_RTL}](?:[{_RTL} \u200c\u200d]*[{_RTL}])?)"
+)
 
 
 class _Drawer:

@@ -20,10 +20,13 @@ def method(audit: Audit) -> Section:
     )
     if audit.cluster:
         independence = f"They allow for the likeness of comments with the same “{audit.cluster}”."
-    points = [
+    kappa = (
         "Cohen's kappa compares two moderators on the comments that both scored, and Fleiss' kappa "
         "compares them all. Up to 0.2 is called very weak here, then weak, moderate, strong, and "
-        "from 0.8 very strong: the bands of Landis and Koch, in plainer words.",
+        "from 0.8 very strong: the bands of Landis and Koch, in plainer words."
+    )
+    points = [
+        *[kappa] * bool(audit.pairs),
         "Intervals show how much a figure could move with other comments from the same source. "
         + independence,
         "Agreement is not accuracy. Only your own labels can say which moderator is right.",
