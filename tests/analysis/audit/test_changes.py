@@ -91,13 +91,14 @@ def test_a_logs_new_comments_are_compared_apart_from_those_it_held(
     serve(log, 1, 2000, 100)
     earlier = audit(log, None, out="earlier").folder
     serve(log, 2, 100, 25, **today)
-    result = audit(log, None, against=earlier, max_change="5%")
+    result = audit(log, None, by="source", against=earlier, max_change="5%")
     changes = result.changes
 
     assert (result.comments, changes.comments_now, changes.over_limit) == (2100, 100, ["live"])
     assert changes.moderators[0].cause == cause
     assert f"live now flags 25.0%, against 5.0% before. {sentence}" in findings(result)
     assert result.behind["flagged:live", *changes.where].total == 25
+    assert result.behind["flagged:live", "in:source=api", *changes.where].total == 25
 
 
 def test_a_log_with_nothing_new_has_not_changed(audit, tmp_path):

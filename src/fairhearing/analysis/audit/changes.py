@@ -253,7 +253,7 @@ def _paired_change(
     shares = weights[both] / weights[both].sum()
     change = float(shares @ flips)
     reach = Z * float(np.linalg.norm(shares * flips))
-    return Estimate(change, change - reach, change + reach, int(both.sum()))
+    return Estimate(change, max(change - reach, -1.0), min(change + reach, 1.0), int(both.sum()))
 
 
 def _is_nil(change: Estimate) -> bool:
