@@ -123,7 +123,7 @@ def test_a_file_that_is_not_english_gets_the_multilingual_encoder(cli, tmp_path)
     pl.DataFrame(rows).write_csv(tmp_path / "in.csv")
     done = cli("train", tmp_path / "in.csv", "--label", "label", "--out", tmp_path / "zh", "--json")
     assert done.json["encoder"] == "multilingual" and "--encoder english" in done.err
-    assert "multilingual" in (done.json["built_in"] or {"name": done.err})["name"]
+    assert done.json["built_in"]["name"] == "toxicity,model=multilingual"
 
     # Beside a head on the other encoder, and with the advertisement deep in a long comment.
     padding = "".join(talk[0].format(each) + "。" for each in goods) * 5

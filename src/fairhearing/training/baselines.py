@@ -14,7 +14,7 @@ from scipy.special import logit
 
 from fairhearing.agreement import ClassQuality, Estimate, class_quality
 from fairhearing.agreement.weighted_quality import weighted_class_quality
-from fairhearing.errors import FairhearingError
+from fairhearing.errors import ModelError
 from fairhearing.models.runner import Floats
 from fairhearing.moderators import Moderator, Traits, load_moderators
 from fairhearing.moderators.languages import count_languages, unread_share
@@ -101,7 +101,7 @@ def _scored(texts: pl.Series) -> Iterator[tuple[str, Moderator, Floats]]:
         try:
             moderators = load_moderators(spec)
             scored = score_comments(moderators, texts.to_list())
-        except FairhearingError as error:  # A model that is absent must not cost the training.
+        except ModelError as error:  # A model that was never fetched must not cost the training.
             logger.warning("%s is left out of the comparison. %s", spec, error)
             continue
         for moderator, scores in zip(moderators, scored, strict=True):

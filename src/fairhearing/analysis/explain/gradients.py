@@ -59,7 +59,8 @@ class Gradients:
 
         One window decides a long text's verdict, so the words outside that window weigh nothing.
         """
-        plain, pieces, places = align(text, self._model.plain)
+        spelt, pieces, places = align(text, self._model.spelt)
+        plain, places = self._model.plain(text), self._model.glossary.moved(spelt, places)
         tokens = self._model.windows.tokenizer.encode(plain, add_special_tokens=False)
         first, size = self._deciding_window(text, tokens.ids, towards)
         by_token, completeness = self._integrate(tokens.ids[first : first + size], towards)
