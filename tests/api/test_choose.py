@@ -292,11 +292,10 @@ def test_comments_that_the_pick_cannot_read_are_counted_and_said(cli, comments, 
     rows = comments.head(400).with_columns(forum=pl.Series(["news", "news", "news", "games"] * 100))
     rows = rows.with_columns(text=pl.format("{} {}", pl.col("forum").replace(sayings), "good"))
     english = Recorded("good", Traits(languages=("en",), spec="python:mine:score"))
-    run = audit(rows, tmp_path / "run", [english, "poor"], by="language")
+    run = audit(rows, tmp_path / "run", [english, "poor"])
     options = ("choose", run, "--truth", "harmful", "--budget", "30%")
     answer = cli(*options, "--json").json
     assert [each["unread"]["value"] for each in answer["moderators"]] == [0.75, 0]
-    assert {"German", "English"} <= {each["value"] for each in answer["slices"]}
     said = " ".join(cli(*options).out.split())
     assert "good cannot read about 75% of the comments, such as those in German." in said
     assert "toxicity,model=multilingual reads German" in said
@@ -315,6 +314,25 @@ def test_the_candidates_for_a_file_are_those_that_can_read_it(monkeypatch, germa
     )
     specs = choose_input.fit_to_serve(LanguageMix(Counter(de=german, en=100 - german)))
     assert [parse_spec(each).options.get("model", "acts") for each in specs] == names.split()
+
+
+def test_a_slice_in_which_nothing_is_flagged_is_the_worst(comments, tmp_path):
+    deaf = pl.col("forum") == "games"
+    rows = comments.head(1500).with_columns(
+        text=pl.when(deaf)
+        .then(pl.format("Die Kinder spielen im Garten {}", "good"))
+        .otherwise("text"),
+        good=pl.when(deaf).then(0).otherwise("good"),
+    )
+    run = audit(rows, tmp_path / "run", ["good"], by="language")
+    worst = fairhearing.choose(run, truth="harmful").slices[0]
+    assert (worst.by, worst.value, worst.recall.value) == ("language", "German", 0)
+
+
+def test_a_precision_that_more_labels_may_show_gets_a_further_round(cli, run, fill):
+    fairhearing.choose(run, labels=fill(run, 40))
+    said = cli("choose", run, "--precision", "95%").out
+    assert f"fairhearing choose {run} --ask 400 --precision 95%" in said
 
 
 def test_a_weighted_sample_is_warned_of(comments, tmp_path):

@@ -12,8 +12,8 @@ from fairhearing.analysis.choose.ranking import Ranking
 from fairhearing.results import UNLISTED, Result
 
 _BUDGET_FACTORS = (0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4)
-#: A slice is judged if it has this many labelled flags, and as many lie outside it.
-FEWEST_FLAGS = 10
+#: A slice's figure counts if it rests on this many labels, and as many lie outside the slice.
+FEWEST_LABELS = 10
 _WORST_SLICES, _MISTAKES = 5, 8
 
 
@@ -63,7 +63,7 @@ def budget_curve(
 def worst_slices(
     labelled: Labelled, moderator: int, threshold: float, columns: Mapping[str, str]
 ) -> list[WeakSlice]:
-    """The slices in which fewest flags are right. `columns` maps the rows' columns to titles."""
+    """Where precision or recall falls furthest. `columns` maps the rows' columns to titles."""
     labels, flags = labelled.weighted(), labelled.scores[:, moderator] >= threshold
     found = []
     for column, title in columns.items():
@@ -71,9 +71,19 @@ def worst_slices(
         for value in values.drop_nulls().unique().sort():
             inside = np.where(values.eq_missing(value).to_numpy(), flags, np.nan)
             found.append(WeakSlice(title, value, labels.precision(inside), labels.recall(inside)))
-    most = labels.precision(flags).n - FEWEST_FLAGS
-    judged = [each for each in found if FEWEST_FLAGS <= each.precision.n <= most]
-    return sorted(judged, key=lambda each: each.precision.value or 0)[:_WORST_SLICES]
+    precision, recall = labels.precision(flags), labels.recall(flags)
+    shortfalls = {
+        each: max(_shortfall(each.precision, precision), _shortfall(each.recall, recall))
+        for each in found
+    }
+    weak = [each for each in found if shortfalls[each] > 0]
+    return sorted(weak, key=shortfalls.__getitem__, reverse=True)[:_WORST_SLICES]
+
+
+def _shortfall(part: Estimate, whole: Estimate) -> float:
+    if part.value is None or whole.value is None or min(part.n, whole.n - part.n) < FEWEST_LABELS:
+        return 0.0
+    return whole.value - part.value
 
 
 def mistakes(labelled: Labelled, moderator: int, threshold: float) -> list[Mistake]:

@@ -35,6 +35,17 @@ def amount(number: float) -> str:
     return f"{number:,.0f}" if number >= 10 or number == 0 else f"{number:.1f}"
 
 
+def may_reach_target(choice: Choice) -> bool:
+    """Whether a moderator looks precise enough, though none is shown to be."""
+    nearest = None if choice.pick else _nearest_to_target(choice)
+    return bool(nearest and (nearest.precision.value or 0) >= (choice.target_precision or 1))
+
+
+def _nearest_to_target(choice: Choice) -> Candidate | None:
+    judged = [each for each in choice.moderators if choice.target_precision and each.precision.n]
+    return max(judged, key=lambda each: each.precision.low or 0, default=None)
+
+
 def _pick(choice: Choice, pick: Candidate) -> Iterator[str]:
     at = f"{pick.name} at a threshold of {pick.threshold}"
     if not choice.good_enough:
@@ -81,18 +92,16 @@ def _unread(choice: Choice) -> Iterator[str]:
 
 def _no_pick(choice: Choice) -> Iterator[str]:
     yield f"None of these moderators is shown to be good enough for {constraint(choice)}."
-    target = choice.target_precision
-    judged = [each for each in choice.moderators if each.precision.low is not None]
-    if target is None or not judged:
+    nearest = _nearest_to_target(choice)
+    if nearest is None:
         yield (
             "None of them flags a labelled comment within the budget. Raise the budget, or label "
             "more comments."
         )
         return
-    nearest = max(judged, key=lambda each: each.precision.low or 0)
     hope = (
         "The whole range must reach the target, and more labels may show that it does."
-        if (nearest.precision.value or 0) >= target
+        if may_reach_target(choice)
         else "Send flags to a person, and give a budget in place of a precision."
     )
     yield (

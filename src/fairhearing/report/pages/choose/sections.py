@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fairhearing.agreement import Estimate
 from fairhearing.analysis.choose.asking import USUAL_ROUND
 from fairhearing.analysis.choose.choice import Candidate, Choice
-from fairhearing.analysis.choose.details import FEWEST_FLAGS, BudgetStep, Mistake
+from fairhearing.analysis.choose.details import FEWEST_LABELS, BudgetStep, Mistake
 from fairhearing.analysis.choose.pool import MOST_POOLED
 from fairhearing.errors import option
 from fairhearing.report.charts import PALETTE, WIDTH
@@ -25,7 +25,7 @@ from fairhearing.report.document import (
     Tag,
     Text,
 )
-from fairhearing.report.pages.choose.findings import WORTH_LABELLING, amount
+from fairhearing.report.pages.choose.findings import WORTH_LABELLING, amount, may_reach_target
 from fairhearing.report.wording import count, listing, percent, rate
 from fairhearing.text.languages import language_name
 
@@ -61,13 +61,10 @@ def next_step(choice: Choice) -> Section:
                 f"Audit again with {option('moderators', 'toxicity')} too; your labels are kept."
             )
         )
-    more = choice.more_labels or 0
-    if choice.basis == "rounds" and 0 < more <= min(
-        WORTH_LABELLING, choice.comments - choice.labels
-    ):
+    if more := _worth_asking(choice):
         budget, precision = choice.budget, choice.target_precision
         ask = Command.of(
-            *("choose", choice.run.folder, "--ask", min(more, USUAL_ROUND)),
+            *("choose", choice.run.folder, "--ask", more),
             *(("--budget", f"{100 * budget:.3g}%") if budget else ()),
             *(("--precision", f"{100 * precision:g}%") if precision else ()),
         )
@@ -111,6 +108,7 @@ def candidates(choice: Choice) -> Section:
         [each.name, _speed(each), _languages(each.languages), _LEAVING[each.remote]]
         for each in choice.moderators
     ]
+    short = [m.name for m in choice.moderators if choice.target_precision and not m.good_enough]
     flagged = "Hidden" if choice.target_precision else "Sent to review"
     costs_header = ["Moderator", flagged, "Rightly so", "Harmful and missed"]
     blocks: list[Block] = [
@@ -119,6 +117,8 @@ def candidates(choice: Choice) -> Section:
             "threshold, which holds it to the same constraint. Ranges are 95% intervals."
         ),
         Grid("Of 1,000 comments", costs_header + ["Recalls silenced"] * looked, costs),
+        *[Note(f"Short of the precision, and shown where they come nearest: {listing(short)}.")]
+        * bool(short),
         *[
             Text(
                 "A recall tells of a microaggression that its writer suffered. Which comments are "
@@ -169,16 +169,17 @@ def weaknesses(choice: Choice) -> Section | None:
     if not choice.pick:
         return None
     rows: list[list[Cell]] = [
-        [f"{each.by}: {each.value}", rate(each.precision), rate(each.recall), each.precision.n]
+        [f"{each.by}: {each.value}", rate(each.precision), rate(each.recall)]
         for each in choice.slices
     ]
     blocks: list[Block] = []
     if rows:
-        header = ["Slice", "Precision", "Recall", "Labelled flags"]
+        header = ["Slice", "Precision", "Recall"]
         blocks += [
             Text(
-                f"These slices have the lowest precision, among those with {FEWEST_FLAGS} labelled "
-                "flags or more. Some slice comes last by chance, so read the ranges."
+                "In these slices its precision or its recall falls furthest, on "
+                f"{FEWEST_LABELS} labels or more. Some slice comes last by chance, so read the "
+                "ranges."
             ),
             Grid(f"The worst slices for {choice.best}", header, rows),
         ]
@@ -210,6 +211,15 @@ def method(choice: Choice) -> Section:
             "may be a little off the budget."
         )
     return Section("Method", [Bullets(facts)], in_terminal=False)
+
+
+def _worth_asking(choice: Choice) -> int:
+    """The size of a further round that could change the answer; 0 if none would."""
+    left = choice.comments - choice.labels if choice.basis == "rounds" else 0
+    if may_reach_target(choice):
+        return min(left, USUAL_ROUND)
+    more = choice.more_labels or 0
+    return min(more, USUAL_ROUND) if more <= min(WORTH_LABELLING, left) else 0
 
 
 def _amount(estimate: Estimate) -> Figure:
