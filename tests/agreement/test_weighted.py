@@ -93,3 +93,10 @@ def test_what_the_labels_cannot_give_is_undefined():
     twins = labels.contest({"a": [1, 0, 0, 1], "b": [1, 0, 1, 1]}, "f1")
     assert (twins.decided, twins.more_labels) == (False, None)
     assert WeightedLabels([0, 0]).contest({"a": [1, 0]}, "recall").leader is None
+
+
+def test_rounding_parts_no_moderators_whose_flags_are_all_right():
+    for weights in np.random.default_rng(0).random((50, 4)):
+        labels = WeightedLabels([1, 1, 1, 0], weights)
+        lead = labels.lead([1, 1, 1, 0], [1, 0, 0, 0], "precision", (0.7, 0.7))
+        assert (lead.low, lead.why) == (None, "no label tells them apart")

@@ -335,6 +335,19 @@ def test_a_precision_that_more_labels_may_show_gets_a_further_round(cli, run, fi
     assert f"fairhearing choose {run} --ask 400 --precision 95%" in said
 
 
+def test_a_handful_of_labels_names_no_winner_and_asks_for_more(cli, comments, fill, tmp_path):
+    run = audit(comments, tmp_path / "run", ["good", "twin"])
+    choice = fairhearing.choose(run, labels=fill(run, 12))
+    assert not choice.decided
+    assert all(
+        each.per_thousand.flagged + each.per_thousand.missed.high <= 1000
+        for each in choice.moderators
+    )
+    said = cli("choose", run).out
+    assert "too little to go by" in said
+    assert f"fairhearing choose {run} --ask 400" in said
+
+
 def test_a_weighted_sample_is_warned_of(comments, tmp_path):
     run = audit(comments.with_columns(weight=pl.col("poor") + 1), tmp_path / "run")
     assert "about these rows alone" in fairhearing.choose(run, truth="harmful").caveats[0]

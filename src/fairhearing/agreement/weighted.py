@@ -22,6 +22,7 @@ Criterion = Literal["precision", "recall", "f1", "auc"]
 
 #: A lead must be this many standard errors long to show in four studies of five.
 _ERRORS_TO_SHOW = Z + 0.84
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,8 @@ class WeightedLabels:
         # Taken as if the two were equal, which keeps a clean sweep of a few labels uncertain.
         level = (value_a + value_b) / 2
         pulls = (self._weights[both] * (gain_a - gain_b - level * (base_a - base_b))) ** 2
-        if not pulls.any():
+        margin = min(max(margin, -1.0), 1.0)  # Scales can carry it further.
+        if pulls.max() < _ROUNDING**2:
             return Estimate(margin, None, None, n, "no label tells them apart")
         half = Z * math.sqrt(self._counts[both] @ pulls + pulls.max())
         return Estimate(margin, max(margin - half, -1.0), min(margin + half, 1.0), n)

@@ -61,7 +61,7 @@ def standings(
             leader = max(fit, key=lambda name: of[name].caught.value or 0)
             # A few lucky labels can lower a threshold, so the others get as many flags as it has.
             contest = field.contest(ranking.thresholds(of[leader].flag_rate), leader)
-    return Standings(of, contest, field.labels.total(), labelled)
+    return Standings(of, contest, _at_most(field.labels.total(), 1.0), labelled)
 
 
 def scaled(estimate: Estimate, factor: float) -> Estimate:
@@ -69,6 +69,13 @@ def scaled(estimate: Estimate, factor: float) -> Estimate:
     ends = (estimate.value, estimate.low, estimate.high)
     value, low, high = (None if end is None else end * factor for end in ends)
     return replace(estimate, value=value, low=low, high=high)
+
+
+def _at_most(total: Estimate, whole: float) -> Estimate:
+    """A total from a few heavy labels can exceed all the comments that it is counted among."""
+    ends = (total.value, total.low, total.high)
+    value, low, high = (None if end is None else min(end, whole) for end in ends)
+    return replace(total, value=value, low=low, high=high)
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,7 @@ class _Field:
         if not rate:
             precision = Estimate.undefined("it flags nothing within the budget")
             caught = Estimate(0.0, 0.0, 0.0, 0)
-        missed = self.labels.total(~flags)
+        missed = _at_most(self.labels.total(~flags), 1 - rate)
         return Standing(float(threshold), rate, precision, recall, caught, missed)
 
     def within_budget(self, moderator: int, budget: float) -> Standing:

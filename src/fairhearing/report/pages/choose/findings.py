@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from fairhearing.agreement import Estimate
+from fairhearing.analysis.choose.asking import USUAL_ROUND
 from fairhearing.analysis.choose.choice import Candidate, Choice
-from fairhearing.report.wording import listing, percent
+from fairhearing.analysis.choose.details import FEWEST_LABELS
+from fairhearing.report.wording import count, listing, percent
 from fairhearing.text.languages import NAMES, language_name
 
 #: Beyond this many further labels, a lead is not worth settling.
@@ -35,6 +37,11 @@ def amount(number: float) -> str:
     return f"{number:,.0f}" if number >= 10 or number == 0 else f"{number:.1f}"
 
 
+def is_barely_begun(choice: Choice) -> bool:
+    """Whether a tie may come from a lack of labels, and says little of the moderators."""
+    return not choice.decided and choice.labels < min(USUAL_ROUND, choice.comments) / 2
+
+
 def may_reach_target(choice: Choice) -> bool:
     """Whether a moderator looks precise enough, though none is shown to be."""
     nearest = None if choice.pick else _nearest_to_target(choice)
@@ -48,7 +55,10 @@ def _nearest_to_target(choice: Choice) -> Candidate | None:
 
 def _pick(choice: Choice, pick: Candidate) -> Iterator[str]:
     at = f"{pick.name} at a threshold of {pick.threshold}"
-    if not choice.good_enough:
+    if pick.precision.n < FEWEST_LABELS and not choice.decided:
+        flags = count(pick.precision.n, "labelled flag")
+        yield f"This is too little to go by. So far the pick is {at}, on {flags}."
+    elif not choice.good_enough:
         yield (
             "None of these moderators looks good enough: the best catches under a third of what a "
             f"perfect one would within the budget. If you must run one, take {at}."
@@ -117,6 +127,8 @@ def _too_close(choice: Choice, pick: Candidate) -> str:
         why = "keeps comments on your machine" if leader.remote else "is much faster"
         said += f" {leader.name} leads, and {pick.name} is preferred because it {why}."
     if choice.more_labels is None or choice.more_labels > WORTH_LABELLING:
+        if is_barely_begun(choice):
+            return f"{said} More labels may part them; {USUAL_ROUND} is usual."
         return f"{said} The nearest are so alike that a few more labels are unlikely to part them."
     lacking = choice.labels + choice.more_labels > choice.comments
     return f"{said} About {choice.more_labels:,} more labels would settle it" + (

@@ -25,7 +25,12 @@ from fairhearing.report.document import (
     Tag,
     Text,
 )
-from fairhearing.report.pages.choose.findings import WORTH_LABELLING, amount, may_reach_target
+from fairhearing.report.pages.choose.findings import (
+    WORTH_LABELLING,
+    amount,
+    is_barely_begun,
+    may_reach_target,
+)
 from fairhearing.report.wording import count, listing, percent, rate
 from fairhearing.text.languages import language_name
 
@@ -216,7 +221,7 @@ def method(choice: Choice) -> Section:
 def _worth_asking(choice: Choice) -> int:
     """The size of a further round that could change the answer; 0 if none would."""
     left = choice.comments - choice.labels if choice.basis == "rounds" else 0
-    if may_reach_target(choice):
+    if may_reach_target(choice) or is_barely_begun(choice):
         return min(left, USUAL_ROUND)
     more = choice.more_labels or 0
     return min(more, USUAL_ROUND) if more <= min(WORTH_LABELLING, left) else 0
