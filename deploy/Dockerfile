@@ -2,7 +2,7 @@
 FROM python:3.13-slim
 
 # The models to hold, as `fairhearing fetch` names them. The container downloads nothing.
-ARG MODELS="toxicity acts:small"
+ARG MODELS="toxicity toxicity:multilingual acts:small"
 
 ENV HF_HOME=/opt/fairhearing/models \
     PATH=/opt/fairhearing/venv/bin:$PATH \
@@ -17,7 +17,8 @@ RUN python -m venv /opt/fairhearing/venv \
 
 # hadolint ignore=SC2086
 RUN fairhearing fetch $MODELS && chmod -R a+rX "$HF_HOME"
-ENV HF_HUB_OFFLINE=1
+# ONNX Runtime would otherwise report its use to Microsoft.
+ENV HF_HUB_OFFLINE=1 ORT_DISABLE_TELEMETRY=1
 
 USER 10001:10001
 WORKDIR /var/lib/fairhearing
