@@ -113,8 +113,10 @@ def report(name, replies, limit):
     )
 
 
-async def latency(client, texts, **_):
-    with started(sys.executable, Path(__file__).with_name("serve_peer.py")) as (port, _):
+async def latency(client, texts, server, **_):
+    with started(sys.executable, Path(__file__).with_name("serve_peer.py")) as (port, peer):
+        processes = [psutil.Process(each.pid) for each in (server, peer)]
+        before = np.array([sum(each.cpu_times()[:2]) for each in processes])
         clients, times = {"fairhearing": client, "peer": Client(port)}, {}
         requests = list(map(analysis, one_sentence(texts)[:200]))
         for start in range(0, len(requests), 50):
@@ -124,8 +126,10 @@ async def latency(client, texts, **_):
                     status, seconds = await each.call(request)
                     assert status == 200
                     times.setdefault(name, []).append(seconds * 1000)
+        cpu = (np.array([sum(each.cpu_times()[:2]) for each in processes]) - before) / len(requests)
     ours, theirs = (np.median(each) for each in times.values())
     print(f"latency: median {ours:.1f} ms; the peer's {theirs:.1f} ms, {theirs / ours:.1f} times")
+    print(f"  CPU for each: {cpu[0] * 1000:.1f} ms; the peer's {cpu[1] * 1000:.1f} ms")
 
 
 async def throughput(client, texts, **_):

@@ -88,3 +88,20 @@ def test_the_page_explains_each_failure_and_keeps_its_verdict(server, page):
 
     page.route("**/v1/hearing", lambda route: route.abort())
     expect(judge(page, TEXT)).to_contain_text("The server does not answer")
+
+
+def test_the_page_names_a_language_and_runs_each_line_its_own_way(server, page):
+    page.goto(server)
+    status = judge(page, "أنت غبي وحقير، اخرس يا حمار.\nOK then.")
+    expect(status).to_contain_text("multilingual flags it. It is in Arabic.", timeout=60_000)
+    starts = page.evaluate(
+        """() => {
+            const range = new Range();
+            range.selectNodeContents(document.getElementById("words"));
+            const boxes = [...range.getClientRects()];
+            return [boxes[0].left, boxes.at(-1).left];
+        }"""
+    )
+
+    assert starts[0] > page.viewport_size["width"] / 2 > starts[1]
+    expect(page.get_by_role("heading", name="Act or recall")).to_be_hidden()

@@ -18,7 +18,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from fairhearing.errors import InputError, option
 from fairhearing.moderators.settings import CoralSettings, ServerSettings, read_settings
-from fairhearing.report.document import Bullets, Document, Section, Text
+from fairhearing.report.document import Bullets, Document, Section
 from fairhearing.report.wording import count
 from fairhearing.results import Result
 from fairhearing.web.moderation import keys
@@ -91,11 +91,11 @@ def check(
 def checkup_document(checkup: Checkup) -> Document:
     """What is wrong, then what works."""
     faults = [f"{each.name}: {each.detail}" for each in checkup.checks if not each.ok]
-    working = [f"{each.name}: {each.detail}" for each in checkup.checks if each.ok]
+    working = [f"{each.name}: OK. {each.detail}" for each in checkup.checks if each.ok]
     return Document(
         f"{count(len(faults), 'fault')} at {checkup.url}" if faults else "Nothing is wrong",
         findings=faults,
-        sections=[Section("The rest", [Text("These work:"), Bullets(working)])] if working else [],
+        sections=[Section("What works", [Bullets(working)])] if working else [],
     )
 
 

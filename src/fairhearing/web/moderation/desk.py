@@ -11,7 +11,7 @@ from starlette.requests import Request
 
 from fairhearing.analysis.transfer.calibration import Calibration, read_calibrations
 from fairhearing.errors import ModelError
-from fairhearing.models.toxicity import SIZES, toxicity_release
+from fairhearing.models.toxicity import toxicity_release
 from fairhearing.models.tuned import load_tuned
 from fairhearing.moderators import Batch, traits_of
 from fairhearing.moderators.loading import Specs, as_specs
@@ -134,8 +134,6 @@ def _default_specs(calibrations: Mapping[str, Calibration]) -> list[str]:
     """The English model, then the multilingual one if this machine has it or can get it."""
     if any(weights_of(c.identity).get("model") == _MULTILINGUAL for c in calibrations.values()):
         return [f"toxicity,model={_MULTILINGUAL}"]
-    if _MULTILINGUAL not in SIZES:
-        return ["toxicity"]
     try:
         load_tuned(toxicity_release(_MULTILINGUAL))
     except ModelError as error:

@@ -22,13 +22,20 @@ function row(name, ...cells) {
 }
 
 function scoreCell(name, score) {
-  if (score === null) return element("td", ["–"]);
   const meter = Object.assign(element("meter", []), { value: score, ariaLabel: name });
   return element("td", [meter, score.toFixed(2)], "score");
 }
 
 function verdict({ flagged, reason }) {
   return flagged === null ? `no score: ${reason}` : flagged ? "flags it" : "passes it";
+}
+
+function opinionRow(opinion) {
+  const { name, score, flagged, threshold, sentence } = opinion;
+  const said = element("td", [verdict(opinion)], flagged ? "flagged" : "");
+  if (score === null) return row(name, Object.assign(said, { colSpan: 4 }));
+  const fired = element("td", [sentence?.text ?? ""], "sentence");
+  return row(name, said, scoreCell(name, score), element("td", [threshold.toFixed(2)]), fired);
 }
 
 function showWords(text, words) {
@@ -56,17 +63,7 @@ function show(text, hearing) {
   // Like the classifier of acts, the guard reads English only.
   byId("speech-section").hidden = byId("guard-section").hidden = speech === null;
   byId("attributes-section").hidden = Object.keys(attributes).length === 0;
-  byId("moderators").replaceChildren(
-    ...moderators.map((each) =>
-      row(
-        each.name,
-        element("td", [verdict(each)], each.flagged ? "flagged" : ""),
-        scoreCell(each.name, each.score),
-        element("td", [each.threshold.toFixed(2)]),
-        element("td", [each.sentence?.text ?? ""], "sentence"),
-      ),
-    ),
-  );
+  byId("moderators").replaceChildren(...moderators.map(opinionRow));
   byId("speech").replaceChildren(
     ...Object.keys(speech ? SPEECH : {}).map((name) => row(name, scoreCell(name, speech[`p_${name}`]))),
   );
