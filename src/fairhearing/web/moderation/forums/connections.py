@@ -10,9 +10,10 @@ from fairhearing.web.moderation.forums.discourse import Discourse
 from fairhearing.web.moderation.forums.mastodon import Mastodon
 from fairhearing.web.moderation.forums.outbox import Outbox
 from fairhearing.web.moderation.forums.shared import path_of
+from fairhearing.web.moderation.forums.webhook import WebhookForum
 
 #: Each has the section of its name in the settings.
-WEBHOOK_FORUMS = (Discourse, Mastodon)
+WEBHOOK_FORUMS: tuple[type[WebhookForum], ...] = (Discourse, Mastodon)
 
 
 class Connections:
