@@ -103,6 +103,17 @@ def test_from_a_sheet_to_the_pick(cli, run, comments, fill, tmp_path):
     assert json.loads((run / "choose" / "choice.json").read_text()) == answer
 
 
+def test_a_candidate_joins_a_run_and_its_labels(run, fill):
+    before = fairhearing.choose(run, labels=fill(run))
+    after = fairhearing.choose(run, moderators="column:twin")
+
+    assert {each.name for each in after.moderators} == {"good", "poor", "twin"}
+    assert after.labelled.rows.height == before.labelled.rows.height
+    assert list(fairhearing.open_run(run).thresholds) == ["good", "poor", "twin"]
+    with pytest.raises(InputError, match="twim"):
+        fairhearing.choose(run, moderators="column:twim")
+
+
 @pytest.mark.parametrize(
     ("yes", "no"), [("1", "0"), (" Y", "No."), ("x", None), ("X", "no"), ("1", None), ("✓", "x")]
 )

@@ -25,6 +25,7 @@ REFERENCE = runpy.run_path(str(ROOT / "docs" / "reference" / "build.py"))
 
 COMMANDS = """
 audit comments.csv --by community --truth community --positive work --out run
+choose run --truth harmful --budget 20%
 score comments.csv -m panel:tcc -m panel:civil --out scores.csv
 agree scores.csv --columns tcc,civil --positive >=0.5
 transfer scores.csv --from column:tcc --to column:civil

@@ -66,6 +66,8 @@ def choose(
     """Pick a moderator and its threshold for a `budget` (`"3%"`, `"50/day"`) or a `precision`.
 
     `source` is a run folder, or comments or a server's log to audit into the folder `run` first.
+    `moderators` join its candidates.
+
     With `out`, it writes `ask` comments to label, and returns a `QuestionSheet`. Otherwise it
     returns the `Choice` that follows from the run's stored labels, from `labels` (that sheet filled
     in, or a study's export) or from `truth` (a column of past decisions). `labeller` takes the

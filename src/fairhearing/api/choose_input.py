@@ -18,8 +18,8 @@ from fairhearing.errors import InputError, option
 from fairhearing.models.toxicity import SIZES, toxicity_release
 from fairhearing.moderators import Traits
 from fairhearing.moderators.languages import WARNING_SHARE
-from fairhearing.moderators.loading import Specs, as_specs
-from fairhearing.runs import SUMMARY, Run, Shard, is_run, open_run
+from fairhearing.moderators.loading import Specs, as_specs, load_moderators, require_cells
+from fairhearing.runs import SUMMARY, Run, Shard, add_moderators, is_run, open_run
 from fairhearing.runs.log import is_log, open_log
 from fairhearing.runs.manifest import FILE_NAME, Manifest, Selection
 from fairhearing.storage import as_path
@@ -56,15 +56,17 @@ def open_audited(
     reading: Mapping[str, Any],
     auditing: Mapping[str, Any],
 ) -> Audited:
-    """Open a run folder, or audit anything else. It must have the `columns`."""
+    """Open a run and add any `moderators`, or audit anything else. It must have the `columns`."""
     if isinstance(source, str | PathLike) and is_run(as_path(source)):
-        unused = {"moderators": moderators, "run": run, "sample": auditing["sample"]}
+        unused = {"run": run, "sample": auditing["sample"]}
         if name := next((name for name, value in unused.items() if value), None):
-            raise InputError(
-                f"{source} is audited already, so {option(name)} has no use here. To add a "
-                "moderator, run the audit again with it; scores and labels are kept."
-            )
-        return _with_slices(open_run(source), by)
+            raise InputError(f"{source} is audited already, so {option(name)} has no use here.")
+        stored = open_run(source)
+        if specs := as_specs(moderators):
+            added = load_moderators(stored.pinned(specs), threads=auditing["threads"])
+            require_cells(added, stored.cells)
+            stored = add_moderators(stored, added)
+        return _with_slices(stored, by)
 
     log = open_log(source) if isinstance(source, str | PathLike) and is_log(source) else None
     table = log.table if log else open_table(source, **reading)

@@ -2,7 +2,7 @@
 
 from fairhearing.runs.cluster import Cluster
 from fairhearing.runs.comments import Comments, open_comments
-from fairhearing.runs.filling import fill_scores
+from fairhearing.runs.filling import add_moderators, fill_scores
 from fairhearing.runs.folder import Run, Shard, is_run, open_run
 from fairhearing.runs.manifest import Selection, StoredModerator
 from fairhearing.runs.scoring import score_comments
@@ -17,6 +17,7 @@ __all__ = [
     "Selection",
     "Shard",
     "StoredModerator",
+    "add_moderators",
     "fill_scores",
     "hold_run",
     "is_run",

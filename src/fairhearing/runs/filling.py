@@ -13,13 +13,26 @@ from fairhearing.runs.folder import Run, Shard
 from fairhearing.runs.frames import to_frame
 from fairhearing.runs.manifest import StoredModerator, identity_key, installed_versions
 from fairhearing.runs.scoring import score_batches
-from fairhearing.runs.session import put_in_place
+from fairhearing.runs.session import locked, put_in_place
 
 logger = logging.getLogger(__name__)
 
 
 def fill_scores(run: Run, moderators: Sequence[Moderator], cluster: Cluster | None = None) -> Run:
     """Score whatever is not yet stored, and return the run with these as its moderators."""
+    _score(run, moderators, cluster)
+    return put_in_place(_record(run, [StoredModerator.of(each) for each in moderators]))
+
+
+def add_moderators(run: Run, moderators: Sequence[Moderator]) -> Run:
+    """The run with these beside its own moderators. One of the same name gives way."""
+    with locked(run.folder):
+        _score(run, moderators, None)
+        together = (*run.moderators, *map(StoredModerator.of, moderators))
+        return _record(run, list({each.name: each for each in together}.values()))
+
+
+def _score(run: Run, moderators: Sequence[Moderator], cluster: Cluster | None) -> None:
     distinct = {identity_key(each.identity): each for each in moderators}
     remote = {key: each for key, each in distinct.items() if traits_of(each).remote}
     local = {key: each for key, each in distinct.items() if key not in remote}
@@ -33,7 +46,6 @@ def fill_scores(run: Run, moderators: Sequence[Moderator], cluster: Cluster | No
     for group, place in ((remote, None), (spread, cluster), (here, None)):
         for keys, lacking in _gaps(run, list(group)).items():
             _fill(run, comments, {key: group[key] for key in keys}, lacking, place)
-    return put_in_place(_record(run, moderators))
 
 
 def _warn_of_another_runtime(run: Run) -> None:
@@ -84,8 +96,7 @@ def _fill(
             stale.unlink(missing_ok=True)
 
 
-def _record(run: Run, moderators: Sequence[Moderator]) -> Run:
-    current = [StoredModerator.of(each) for each in moderators]
+def _record(run: Run, current: list[StoredModerator]) -> Run:
     earlier = {each.key: each for each in (*run.manifest.earlier, *run.moderators)}
     for each in current:
         earlier.pop(each.key, None)

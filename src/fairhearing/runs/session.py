@@ -34,17 +34,23 @@ def hold_run(
     _refuse_input_inside(folder, table)
     claim_folder(folder, MARKER)
     (folder / MARKER).touch()
-    # The system drops the lock with its process, so a killed run leaves nothing to clean up.
+    with locked(folder):
+        place, manifest = _resume(folder, selection, replace)
+        yield Run(place, manifest or _start(place, table, selection), table)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other commands from scoring into a run. The system frees a killed one's lock."""
     lock = FileLock(folder / ".lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
         raise InputError(
-            f"Another audit is working in {folder}. Wait for it, or choose another {option('out')}."
+            f"Another audit is working in {folder}. Wait for it, or choose another folder."
         ) from None
     try:
-        place, manifest = _resume(folder, selection, replace)
-        yield Run(place, manifest or _start(place, table, selection), table)
+        yield
     finally:
         lock.release()
 

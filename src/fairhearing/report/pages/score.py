@@ -14,7 +14,7 @@ def score_document(result: Scoring) -> Document:
     table = Grid("Verdicts", ["Moderator", "Threshold", "Flagged", "Missing"], rows)
     return Document(
         f"Scored {count(result.comments, 'comment')}",
-        f"Kept without a score: {tally(result.skipped)}." if result.skipped else "",
+        f"Not scored: {tally(result.skipped)}." if result.skipped else "",
         sections=[Section("Verdicts", [table])],
         written=[result.out] if result.out else [],
     )

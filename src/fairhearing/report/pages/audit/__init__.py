@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import PurePath
 
 from fairhearing.analysis.audit.noise import Audit
+from fairhearing.moderators.languages import WARNING_SHARE
 from fairhearing.report.document import Block, Command, Document, Note, Section, Text
 from fairhearing.report.pages.audit import agreement, changes, moderators, recalls, slices, truth
 from fairhearing.report.pages.audit.findings import findings
@@ -56,12 +57,19 @@ def _next_step(audit: Audit, links: Links) -> Section:
     answer = (
         "which moderator to run, at what threshold" if several else "the threshold to run it at"
     )
+    added: tuple[str, ...] = ()
+    # The panel is for measuring disagreement, so it needs a rival that is made for serving.
+    if several and all(
+        (each.traits.spec or "").startswith("panel:") for each in audit.run.moderators
+    ):
+        is_english = (audit.other_languages.value or 0) < WARNING_SHARE
+        added = ("-m", "toxicity" if is_english else "toxicity,model=multilingual")
     how = "asks you about the few hundred comments that tell most"
-    command = Command.of("choose", links.folder, "--budget", "3%")
+    command = Command.of("choose", links.folder, *added, "--budget", "3%")
     if labels := audit.labels:
         how = "uses your labels"
         command = Command.of(
-            *("choose", links.folder, "--truth", labels.name),
+            *("choose", links.folder, *added, "--truth", labels.name),
             *(("--positive", labels.positive) if labels.positive else ()),
             *("--budget", "3%"),
         )

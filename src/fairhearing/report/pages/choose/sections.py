@@ -63,7 +63,7 @@ def next_step(choice: Choice) -> Section:
         blocks.append(
             Note(
                 "Only the panel was compared, whose members are small and each know one corpus. "
-                f"Audit again with {option('moderators', 'toxicity')} too; your labels are kept."
+                f"Add {option('moderators', 'toxicity')} to compare that too; your labels are kept."
             )
         )
     if more := _worth_asking(choice):
