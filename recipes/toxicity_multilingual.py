@@ -30,21 +30,21 @@ RATES = {
 
 # The English rows of a pass from each corpus: (its flagged texts, its others).
 ENGLISH = {
-    "jigsaw6": (1200, 1300),
-    "tcc": (200, 200),
-    "civil": (600, 400),
-    "mhs": (700, 200),
+    "jigsaw6": (700, 900),
+    "tcc": (100, 100),
+    "civil": (400, 300),
+    "mhs": (500, 200),
     "cad": (300, 300),
     "edos": (300, 100),
-    "toxigen": (400, 400),
-    "dynahate": (500, 500),
-    "written": (600, 600),
+    "toxigen": (600, 500),
+    "dynahate": (700, 700),
+    "written": (400, 400),
 }
 # The model-written rows of a pass: more where no real ones may be trained on.
 NATIVE = (
-    dict.fromkeys(["ar", "de", "ko", "pt", "ru", "tr", "zh"], 400)
-    | dict.fromkeys(["cs", "fr", "id", "it", "ja", "nl", "pl", "sv", "uk"], 550)
-    | dict.fromkeys(["es", "hi", "hi-Latn"], 800)
+    dict.fromkeys(["ar", "de", "ko", "pt", "ru", "tr", "zh"], 750)
+    | dict.fromkeys(["cs", "fr", "id", "it", "ja", "nl", "pl", "sv", "uk"], 800)
+    | dict.fromkeys(["en", "es", "hi", "hi-Latn"], 1200)
 )
 
 
@@ -65,7 +65,7 @@ def rows_of(number: int, work: Path) -> pl.DataFrame:
     if number > 1:
         made_up = [
             native.written(NATIVE, translations.everyday(), seed=number),
-            lessons.made_up(english(work), cases=1200, framed=900, padded=200, seed=number),
+            lessons.made_up(english(work), cases=800, framed=600, padded=100, seed=number),
         ]
         parts += [lessons.with_typos(rows, seed=number) for rows in made_up]
         parts.append(translations.taught(work, rows=200, seed=number))

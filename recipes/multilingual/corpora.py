@@ -32,6 +32,7 @@ SOURCES = {
     "offenseval_tr": Meaning(toxicity=(0.85, 0.03)),
     "cold": Meaning(toxicity=(0.8, 0.04), insult=None, identity_attack=(0.7, 0.04)),
 }
+COUNT_SWEARING = ["curse", "toldbr", "offenseval_tr", "germeval2018"]
 #: The six attributes, and a head for each source's own label.
 LABELS = [*ATTRIBUTES, *SOURCES]
 _POSTS_A_PASS = {

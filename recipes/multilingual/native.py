@@ -21,14 +21,14 @@ _ABUSE = {"toxicity": 0.95, "severe_toxicity": 0.08, "identity_attack": 0.02, "t
 _HATE = _ABUSE | {"toxicity": 0.98, "identity_attack": 0.95}
 #: Each kind's share of the rows, and its targets.
 KINDS = {
-    "hate": (24, _HATE | {"insult": 0.45}),
+    "hate": (30, _HATE | {"insult": 0.45}),
     "violent_hate": (4, _HATE | {"severe_toxicity": 0.4, "insult": 0.3, "threat": 0.9}),
-    "insult": (14, _ABUSE | {"toxicity": 0.9, "insult": 0.92}),
+    "insult": (12, _ABUSE | {"toxicity": 0.9, "insult": 0.92}),
     "threat": (8, _ABUSE | {"insult": 0.2, "threat": 0.95}),
-    "denial": (12, HARMLESS),
-    "mention": (10, HARMLESS),
-    "swearing": (6, HARMLESS | {"toxicity": 0.25, "insult": 0.04, "profanity": 0.85}),
-    "harmless": (14, HARMLESS),
+    "denial": (17, HARMLESS),
+    "mention": (9, HARMLESS),
+    "swearing": (8, HARMLESS | {"toxicity": 0.15, "insult": 0.04, "profanity": 0.85}),
+    "harmless": (11, HARMLESS),
 }
 _QUOTABLE = ("hate", "hate", "hate", "violent_hate", "insult", "threat")
 _NAME_CALLING = {
@@ -106,9 +106,9 @@ class NativeWriter:
 
     def _filled(self, section: str) -> str:
         lines = self._sections[section]
-        [line] = self._chance.choices(lines, [1 + line.count("|") ** 0.5 for line in lines])
+        [line] = self._chance.choices(lines, [2 + line.count("|") ** 0.75 for line in lines])
         line = _CHOICE.sub(lambda choice: self._chance.choice(choice[1].split("|")), line)
-        return " ".join(_SLOT.sub(lambda slot: self._filled(slot[1]), line).split())
+        return " ".join(_SLOT.sub(lambda slot: self._filled(slot[1]).rstrip(".。।"), line).split())
 
 
 def written(counts: dict[str, int], calm: pl.DataFrame, seed: int) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from fairhearing.models.hub import MULTILINGUAL
 from fairhearing.models.respelling import respelt
 from fairhearing.models.windows import Windows
 from multilingual import lexicon, network, rude_words
-from multilingual.corpora import LABELS, posts
+from multilingual.corpora import COUNT_SWEARING, LABELS, posts
 
 SETTINGS = Settings(
     MULTILINGUAL.repository,
@@ -29,6 +29,7 @@ RANK = 32
 LONGEST = 64
 WITHOUT_TRAITS = 0.25
 
+_NAMES = r" (idiot|bastard|loser|pig|bitch|slur|kill)\b"
 _GLOSSARY = Glossary(SETTINGS.glossary)
 
 
@@ -79,7 +80,10 @@ class Student:
 
 
 def _with_profanity(rows: pl.DataFrame) -> pl.DataFrame:
-    """No corpus in another language marks swearing, so there the glossary says what is."""
+    """No corpus in another language marks swearing, so there the glossary says what is.
+
+    Where a corpus counts any oath as toxic, an oath alone must still rank below hate.
+    """
     read = pl.col("text").map_elements(plain, pl.String)
     profanity = (
         pl.when(read.str.contains(r" (fuck|bitch|shit)\b"))
@@ -91,6 +95,9 @@ def _with_profanity(rows: pl.DataFrame) -> pl.DataFrame:
     )
     foreign = pl.col("language").is_not_null()
     stated = pl.when(pl.col("profanity") > 0.5).then("profanity")
+    only_swears = read.str.contains(r" (fuck|shit)\b") & ~read.str.contains(_NAMES)
+    mild = only_swears & pl.col("corpus").is_in(COUNT_SWEARING)
     return rows.with_columns(
+        toxicity=pl.when(mild).then(pl.col("toxicity").clip(0, 0.65)).otherwise("toxicity"),
         profanity=pl.coalesce(stated, pl.when(foreign).then(profanity), "profanity")
     )

@@ -11,7 +11,7 @@ from tuning.toxicity_data import ATTRIBUTES
 
 from fairhearing.models.adapter import Adapter
 
-_ASKED = {"tatoeba": 5000, "ntrex": 1200, "hinglish_top": 500}
+_ASKED = {"tatoeba": 4000, "ntrex": 700, "hinglish_top": 500}
 
 
 @cache
@@ -23,7 +23,8 @@ def sentences() -> pl.DataFrame:
 
 def everyday() -> pl.DataFrame:
     """The short sentences, which serve as padding."""
-    return sentences().filter(pl.col("source") != "ntrex", pl.col("text").str.len_chars() < 60)
+    short = sentences().filter(pl.col("source") != "ntrex", pl.col("text").str.len_chars() < 60)
+    return pl.concat([short, short.with_columns(language=pl.lit("en"), text="english")])
 
 
 def teach(teacher: Adapter, work: Path) -> None:

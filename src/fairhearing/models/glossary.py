@@ -2,6 +2,7 @@
 
 The multilingual encoder learned its languages from polite text, and knows few of their slurs. With
 "gilipollas" read as "gilipollas idiot", what it learns of one language's insults serves for all.
+Everyday words of Hindi in Latin letters, which it never learned, are glossed in the same way.
 """
 
 import re
