@@ -5,17 +5,19 @@
 It trains in bfloat16, and is slow on a processor that lacks it.
 """
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from multilingual import corpora, native, translations
 from multilingual.training import Student
-from tuning import lessons, shipping, trainer
-from tuning.pool import pool, relabelled, with_clear_non_threats
+from tuning import lessons, shipping, stances, trainer
 from tuning.session import parse_arguments
 from tuning.sources import at_most, words
+from tuning.teaching import taught_pool
 from tuning.toxicity_data import ATTRIBUTES
+from tuning.written import Writer
 
 from fairhearing.models.adapter import Adapter
 from fairhearing.models.releases import release_of
@@ -24,8 +26,9 @@ RATES = {
     "1": (4e-4, 3e-4),
     "2": (3.5e-4, 3e-4),
     "3": (3e-4, 2.2e-4),
-    "4": (2.2e-4, 1.2e-4),
-    "5": (1.2e-4, 0.0),
+    "4": (2.5e-4, 2.2e-4),
+    "5": (2.2e-4, 1.1e-4),
+    "6": (1.1e-4, 0.0),
 }
 
 # The English rows of a pass from each corpus: (its flagged texts, its others).
@@ -48,15 +51,26 @@ NATIVE = (
 )
 
 
+@cache
 def english(work: Path) -> pl.DataFrame:
     """The short English texts."""
-    return relabelled(with_clear_non_threats(pool(work))).filter(words() <= 36)
+    return taught_pool(work).filter(words() <= 36)
 
 
 def for_traits(work: Path) -> pl.DataFrame:
     """The rows that the word traits are fitted on."""
-    real = english(work).filter(~pl.col("corpus").is_in(["written", "ahsd", "wild"]))
+    real = english(work).filter(~pl.col("corpus").is_in(["written", "ahsd", "wild", "unlabelled"]))
     return pl.concat([corpora.labelled(), at_most(real, 45_000, seed=0)], how="diagonal")
+
+
+def mixed(seed: int) -> pl.DataFrame:
+    """Short real posts in English frames and padding, which change none of their targets."""
+    short = corpora.labelled().filter(pl.col("text").str.len_chars() < 70)
+    sides = (short.filter(pl.col("toxicity") > 0.7), short.filter(pl.col("toxicity") < 0.1))
+    posts = pl.concat(at_most(side, 400, seed) for side in sides)
+    calm = translations.everyday().filter(language="en")["text"].to_list()
+    meant = stances.meant(posts.gather_every(2), Writer(seed))
+    return pl.concat([meant, stances.padded(posts.gather_every(2, 1), calm, 3, Writer(seed))])
 
 
 def rows_of(number: int, work: Path) -> pl.DataFrame:
@@ -68,7 +82,7 @@ def rows_of(number: int, work: Path) -> pl.DataFrame:
             lessons.made_up(english(work), cases=800, framed=600, padded=100, seed=number),
         ]
         parts += [lessons.with_typos(rows, seed=number) for rows in made_up]
-        parts.append(translations.taught(work, rows=200, seed=number))
+        parts += [translations.taught(work, rows=200, seed=number), mixed(seed=number)]
     return pl.concat(parts, how="diagonal_relaxed")
 
 

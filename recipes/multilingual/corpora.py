@@ -35,13 +35,7 @@ SOURCES = {
 COUNT_SWEARING = ["curse", "toldbr", "offenseval_tr", "germeval2018"]
 #: The six attributes, and a head for each source's own label.
 LABELS = [*ATTRIBUTES, *SOURCES]
-_POSTS_A_PASS = {
-    "toldbr": 2600,
-    "offenseval_tr": 2600,
-    "gahd": 3000,
-    "mlma": 1500,
-    "distorted": 1300,
-}
+_POSTS_A_PASS = {"toldbr": 3800, "offenseval_tr": 4500, "gahd": 4500, "beep": 3500, "cold": 2000}
 
 
 @cache
@@ -61,7 +55,7 @@ def turn(number: int) -> pl.DataFrame:
     """The posts of one pass: each source's next ones, round and round."""
     parts = []
     for (source,), rows in labelled().group_by("corpus", maintain_order=True):
-        count = min(len(rows), _POSTS_A_PASS.get(source, 2000))
+        count = min(len(rows), _POSTS_A_PASS.get(source, 2300))
         places = np.arange((number - 1) * count, number * count) % len(rows)
         parts.append(rows.sample(fraction=1, shuffle=True, seed=1)[places])
     return pl.concat(parts)

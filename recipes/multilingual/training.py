@@ -98,6 +98,6 @@ def _with_profanity(rows: pl.DataFrame) -> pl.DataFrame:
     only_swears = read.str.contains(r" (fuck|shit)\b") & ~read.str.contains(_NAMES)
     mild = only_swears & pl.col("corpus").is_in(COUNT_SWEARING)
     return rows.with_columns(
-        toxicity=pl.when(mild).then(pl.col("toxicity").clip(0, 0.65)).otherwise("toxicity"),
+        toxicity=pl.when(mild).then(pl.col("toxicity").clip(0, 0.7)).otherwise("toxicity"),
         profanity=pl.coalesce(stated, pl.when(foreign).then(profanity), "profanity")
     )
