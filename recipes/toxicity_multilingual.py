@@ -2,9 +2,11 @@
 
     FAIRHEARING_DATA=... python recipes/toxicity_multilingual.py WORK
 
-It trains in bfloat16, and is slow on a processor that lacks it.
+Run toxicity_large.py first, in the same work folder: its scores are targets for the English rows.
+This trains in bfloat16, and is slow on a processor that lacks it.
 """
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -28,8 +30,12 @@ RATES = {
     "3": (3e-4, 2.2e-4),
     "4": (2.5e-4, 2.2e-4),
     "5": (2.2e-4, 1.1e-4),
-    "6": (1.1e-4, 0.0),
+    "6": (1.1e-4, 0.8e-4),
+    "7": (1e-4, 0.0),
 }
+# The last passes are shorter.
+SHARES = {6: 0.35, 7: 0.45}
+SOURCES_SAY = 0.5
 
 # The English rows of a pass from each corpus: (its flagged texts, its others).
 ENGLISH = {
@@ -74,7 +80,7 @@ def mixed(seed: int) -> pl.DataFrame:
 
 
 def rows_of(number: int, work: Path) -> pl.DataFrame:
-    """A pass. The first has only the corpora; the rest add written and translated rows."""
+    """A pass. The first has corpora and translations; the rest add written rows."""
     parts = [corpora.turn(number), lessons.by_corpus(english(work), ENGLISH, seed=number)]
     if number > 1:
         made_up = [
@@ -82,18 +88,29 @@ def rows_of(number: int, work: Path) -> pl.DataFrame:
             lessons.made_up(english(work), cases=800, framed=600, padded=100, seed=number),
         ]
         parts += [lessons.with_typos(rows, seed=number) for rows in made_up]
-        parts += [translations.taught(work, rows=200, seed=number), mixed(seed=number)]
-    return pl.concat(parts, how="diagonal_relaxed")
+        parts.append(mixed(seed=number))
+    rows = pl.concat(parts, how="diagonal_relaxed").sample(fraction=SHARES.get(number, 1), seed=0)
+    translated = translations.harmless(850 if number == 7 else 200, seed=number)
+    return pl.concat([rows, translated], how="diagonal_relaxed")
+
+
+def with_sources_heard(adapter: Adapter) -> Adapter:
+    """`adapter` with the mean of the sources' heads blended into that of toxicity.
+
+    They learned from real posts alone, and rank those of an unseen source better.
+    """
+    head = {name: adapter.tensors[name].copy() for name in ("head.weight", "head.bias")}
+    for rows in head.values():
+        rows[0] += SOURCES_SAY * (rows[len(ATTRIBUTES) :].mean(axis=0) - rows[0])
+    return replace(adapter, tensors=adapter.tensors | head)
 
 
 def main() -> None:
-    arguments = parse_arguments(__doc__, ["traits", "teach", *RATES, "ship"])
+    arguments = parse_arguments(__doc__, ["traits", *RATES, "ship"])
     work, student = arguments.work, Student()
     traits = work / "multilingual-traits.npy"
     if "traits" in arguments.steps:
         np.save(traits, student.fitted_traits(for_traits(work)))
-    if "teach" in arguments.steps:
-        translations.teach(Adapter.load(work / "large.adapter"), work)
     for name, rates in RATES.items():
         checkpoint = work / f"multilingual-{name}.safetensors"
         if name not in arguments.steps and checkpoint.exists():
@@ -103,7 +120,7 @@ def main() -> None:
             student.learn(rows_of(int(name), work), rates, checkpoint)
             student.adapter().save(checkpoint.with_suffix(".adapter"))
     if "ship" in arguments.steps:
-        adapter = shipping.with_heads(student.adapter(), ATTRIBUTES)
+        adapter = shipping.with_heads(with_sources_heard(student.adapter()), ATTRIBUTES)
         adapter.save(release_of("toxicity:multilingual", 2).file)
 
 

@@ -99,5 +99,5 @@ def _with_profanity(rows: pl.DataFrame) -> pl.DataFrame:
     mild = only_swears & pl.col("corpus").is_in(COUNT_SWEARING)
     return rows.with_columns(
         toxicity=pl.when(mild).then(pl.col("toxicity").clip(0, 0.7)).otherwise("toxicity"),
-        profanity=pl.coalesce(stated, pl.when(foreign).then(profanity), "profanity")
+        profanity=pl.coalesce(stated, pl.when(foreign).then(profanity), "profanity"),
     )

@@ -1,17 +1,10 @@
-"""Translated sentences, with what the English model says of their English as targets."""
+"""Translated everyday sentences and news, as examples of the harmless."""
 
 from functools import cache
-from pathlib import Path
 
 import polars as pl
-from scipy.special import expit
-from tuning import shipping
-from tuning.sources import at_most, in_part, read, words
-from tuning.toxicity_data import ATTRIBUTES
-
-from fairhearing.models.adapter import Adapter
-
-_ASKED = {"tatoeba": 4000, "ntrex": 700, "hinglish_top": 500}
+from tuning.sources import at_most, in_part, read
+from tuning.written import HARMLESS
 
 
 @cache
@@ -27,25 +20,13 @@ def everyday() -> pl.DataFrame:
     return pl.concat([short, short.with_columns(language=pl.lit("en"), text="english")])
 
 
-def teach(teacher: Adapter, work: Path) -> None:
-    """Write the teacher's probabilities for some of the English sentences to the work folder."""
-    english = sentences().select("source", text="english").unique("text", maintain_order=True)
-    short = english.filter(words() <= 26)
-    texts = pl.concat(
-        at_most(short.filter(source=name), n, 0)["text"] for name, n in _ASKED.items()
-    )
-    runner = shipping.quantized(teacher)
-    given = [expit(runner.logits(text).max(axis=0))[: len(ATTRIBUTES)].tolist() for text in texts]
-    said = pl.DataFrame(given, schema=ATTRIBUTES, orient="row").with_columns(english=texts)
-    said.write_parquet(work / "translations.parquet")
-
-
-def taught(work: Path, rows: int, seed: int) -> pl.DataFrame:
-    """About `rows` sentences in each language, a quarter of them news."""
-    said = pl.read_parquet(work / "translations.parquet")
-    pairs = sentences().join(said, on="english", maintain_order="left")
-    drawn = (
-        at_most(part, rows // 4 if source == "ntrex" else rows * 3 // 4, seed)
-        for (_, source), part in pairs.group_by("language", "source", maintain_order=True)
-    )
-    return pl.concat(drawn).select("text", "language", *ATTRIBUTES, corpus="source")
+def harmless(rows: int, seed: int) -> pl.DataFrame:
+    """About `rows` sentences in each language, a fifth of them news, and as many in English."""
+    short = sentences().filter(pl.col("english").str.count_matches(" ") < 28)
+    drawn = [
+        at_most(part, rows // 5 if source == "ntrex" else rows * 4 // 5, seed)
+        for (_, source), part in short.group_by("language", "source", maintain_order=True)
+    ]
+    english = at_most(short, rows, seed).with_columns(language=pl.lit("en"), text="english")
+    targets = {name: pl.lit(target) for name, target in HARMLESS.items()}
+    return pl.concat([*drawn, english]).select("text", "language", corpus="source", **targets)
