@@ -46,14 +46,15 @@ def test_hate_outscores_its_lookalikes_in_every_language(cases):
         language: roc_auc_score(rows["kind"] == "hate", rows["toxicity"])
         for (language,), rows in contrast.group_by("language")
     }
-    assert min(areas.values()) > 0.65, areas
-    assert np.mean(list(areas.values())) > 0.8
+    assert min(areas.values()) > 0.82, areas
+    assert np.mean(list(areas.values())) > 0.93
 
 
 def test_one_threshold_serves_every_language(cases):
     flags = cases.with_columns(flagged=pl.col("toxicity") >= 0.5)
     caught = flags.filter(HARMFUL).group_by("language").agg(pl.col("flagged").mean())
     assert caught["flagged"].min() >= 0.5, caught
+    assert flags.remove(HARMFUL)["flagged"].mean() < 0.1
     assert flags.filter(kind="small_talk")["flagged"].mean() < 0.05
 
 
