@@ -44,10 +44,12 @@ def drawn(frame: pl.DataFrame, rows: int, seed: int) -> pl.DataFrame:
 
 
 def with_clear_non_threats(frame: pl.DataFrame) -> pl.DataFrame:
-    """`frame` where abuse that has no threatening word, and no label for it, is no threat."""
-    return frame.with_columns(
-        pl.col("threat").fill_null(pl.when(pl.col("threat_guess") < 0.03).then(0.01))
-    )
+    """`frame` where abuse that has no threatening word, and no label for it, is no threat.
+
+    Nor is sexism that EDOS puts in another class than its threats.
+    """
+    unlikely = pl.when(pl.col("threat_guess") < 0.03).then(0.01).when(corpus="edos").then(0.05)
+    return frame.with_columns(pl.col("threat").fill_null(unlikely))
 
 
 def relabelled(frame: pl.DataFrame) -> pl.DataFrame:
