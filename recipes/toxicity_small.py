@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 from toxicity import RANK, loss
-from tuning import lessons, trainer
+from tuning import lessons, speech_data, trainer
 from tuning.pool import drawn, pool
 from tuning.pruning import pruned
 from tuning.session import Session, examples_of, parse_arguments
@@ -23,21 +23,23 @@ from fairhearing.models.releases import release_of
 
 SETTINGS = Settings(MINILM.repository, layers=6, window=128, labels=TARGETS, unmasks=True)
 NEURONS = 960
-RATES = {"1": (3e-4, 2e-4), "2": (2e-4, 0.0)}
+RATES = {"1": (3.5e-4, 2.5e-4), "2": (2.5e-4, 1.5e-4), "3": (1.5e-4, 0.0)}
 
 # The rows of a pass that the teacher did not read: (a corpus's flagged texts, its others).
 UNTAUGHT = {
-    "jigsaw6": (2200, 4300),
+    "jigsaw6": (1400, 2600),
     "tcc": (400, 500),
     "civil": (900, 700),
     "mhs": (500, 200),
     "cad": (300, 300),
     "edos": (300, 100),
     "toxigen": (500, 500),
-    "dynahate": (1000, 900),
-    "wild": (700, 1700),
-    "written": (1300, 1400),
+    "dynahate": (700, 700),
+    "wild": (1700, 4000),
+    "written": (1000, 1100),
 }
+# Those favour what is short or hard, so an even draw keeps everyday talk in view.
+EVERYDAY = 3500
 
 
 def prune(work: Path) -> None:
@@ -54,11 +56,13 @@ def rows_of(name: str, work: Path) -> pl.DataFrame:
     real, seed = taught_pool(work), 10 * int(name)
     untaught = real.filter(~pl.col("taught"), words() <= 90)
     parts = [
-        real.filter("taught").sample(fraction=0.75, seed=seed),
+        real.filter("taught").sample(fraction=0.6, seed=seed),
         real.filter(pl.col("ours").is_not_null()),
         lessons.by_corpus(untaught, UNTAUGHT, seed),
+        at_most(untaught.filter(pl.col("corpus").is_in(["jigsaw6", "tcc"])), EVERYDAY, seed),
+        speech_data.self_reports(500, 300, seed),
         drawn(untaught.filter(pl.col("threat") > 0.5, pl.col("corpus") != "written"), 500, seed),
-        lessons.made_up(real, cases=13_000, framed=8000, padded=2500, seed=seed),
+        lessons.made_up(real, cases=11_000, framed=7000, padded=2200, seed=seed),
     ]
     return lessons.with_typos(pl.concat(parts, how="diagonal"), seed)
 

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from fairhearing.models.adapter import Adapter
 from fairhearing.models.runner import softmax
+from fairhearing.models.unmasking import unmasked
 from tuning import shipping, speech_data
 from tuning.lessons import unlike_tests
 from tuning.pool import pool, relabelled, with_clear_non_threats
@@ -19,29 +20,31 @@ from tuning.written import TARGETS, Writer, hard_cases
 
 # Most go to the corpora whose labels say least of toxicity, or are least to be trusted on it.
 ASKED = {
-    "cad": 4000,
-    "mhs": 2200,
-    "edos": 1200,
-    "ahsd": 1600,
-    "hatexplain": 500,
-    "civil": 1500,
-    "jigsaw6": 2500,
-    "dynahate": 800,
-    "toxigen": 700,
+    "cad": 5000,
+    "mhs": 3500,
+    "edos": 2000,
+    "ahsd": 2000,
+    "hatexplain": 600,
+    "civil": 2500,
+    "jigsaw6": 4000,
+    "dynahate": 2000,
+    "toxigen": 1500,
 }
-UNLABELLED = 2500
-SPLICED = 9000
+UNLABELLED = 4500
+VIOLENT = 2000
+SPLICED = 11_000
 
 
 def teach(teacher: Adapter, work: Path, workers: int) -> None:
     """Write the teacher's probabilities to the work folder."""
     real = pool(work).filter(words().is_between(3, 32)).unique("text", maintain_order=True)
     parts = [at_most(real.filter(corpus=name), rows, 0)["text"] for name, rows in ASKED.items()]
+    parts.append(real.filter(pl.col("corpus") != "written").top_k(VIOLENT, by="threat_guess")["text"])
     posts = speech_data.unlabelled(4 * UNLABELLED).filter(words() <= 32)
     parts += [at_most(posts, UNLABELLED, seed=0)["text"], _spliced(real, SPLICED)]
     texts = pl.concat(parts).unique(maintain_order=True)
     runner = shipping.quantized(teacher)
-    logits = score_each(lambda text: runner.logits(text).max(axis=0), texts, workers)
+    logits = score_each(lambda text: runner.logits(unmasked(text)).max(axis=0), texts, workers)
     given = np.hstack([expit(logits[:, : len(ATTRIBUTES)]), softmax(logits[:, -len(CLASSES) :])])
     said = pl.DataFrame(given, schema=TARGETS, orient="row").with_columns(text=texts)
     said.write_parquet(work / "teacher.parquet")

@@ -1,11 +1,11 @@
-"""The folder that `train --finetune` writes, opened and run without PyTorch."""
+"""The folder that fine-tuning writes, opened and run without PyTorch."""
 
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.models.hub import file_hash
 from fairhearing.models.manifest import MANIFEST, damaged_file, read_manifest
 from fairhearing.models.runner import Floats, Runner, softmax
@@ -25,8 +25,8 @@ class ExportedModel:
         check_format(manifest.get("format"), FORMAT, f"The model in {folder}")
         if manifest.get("kind") != KIND:
             raise InputError(
-                f"The model in {folder} was trained without --finetune, so it gives one "
-                f"score and no classes. Use it as a moderator: -m model:{folder}"
+                f"The model in {folder} was trained without {option('finetune', True)}, so it "
+                f"gives one score and no classes. Use it as a moderator: -m model:{folder}"
             )
         try:
             self.labels: list[str] = list(manifest["labels"])

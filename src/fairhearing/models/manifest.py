@@ -16,7 +16,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(
             f"{folder} is not a model's folder: it has no {MANIFEST}. Name the folder that "
-            "`fairhearing train` made, with or without --finetune. A Hugging Face model is a "
+            "`fairhearing train` made. A Hugging Face model is a "
             "moderator under hf:."
         ) from None
     except ValueError:

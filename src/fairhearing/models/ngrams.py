@@ -18,16 +18,17 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from fairhearing.errors import ModelError
-from fairhearing.models.unmasking import unmasked
+from fairhearing.models.unmasking import all_unmasked
 from fairhearing.workers import map_tasks
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-BUCKETS = 1 << 17
+BUCKETS = 1 << 16
 _SHORTEST_RUN, _LONGEST_RUN = 3, 5
 _TEXTS_A_TASK = 512
+_PUNCTUATION = dict.fromkeys("'‘’", "") | dict.fromkeys("“”«»„…", ".") | dict.fromkeys("–—\xa0", " ")
 
 _SPACE, _LETTER, _STOP = range(3)
 _BYTE_KINDS = np.full(256, _SPACE, np.uint8)
@@ -60,9 +61,9 @@ class NgramModel:
 
     def logits(self, texts: Sequence[str], threads: int | None = None) -> Floats:
         """Each text's logits, as [texts x labels]."""
-        parts = (texts[at : at + _TEXTS_A_TASK] for at in range(0, len(texts), _TEXTS_A_TASK))
         if len(texts) <= _TEXTS_A_TASK:
             return self._logits(texts)
+        parts = (texts[at : at + _TEXTS_A_TASK] for at in range(0, len(texts), _TEXTS_A_TASK))
         return np.concatenate(list(map_tasks(self._logits, parts, threads=threads)))
 
     def _logits(self, texts: Sequence[str]) -> Floats:
@@ -83,12 +84,10 @@ def load_ngrams(file: Path) -> NgramModel:
 
 def hashed_words(texts: Sequence[str]) -> HashedWords:
     """The table's rows for each word of each text."""
-    plain = [unmasked(text).lower().replace("'", "").encode(errors="replace") for text in texts]
     # A stop ends each text, so that its last word ends as every other does.
-    letters = np.frombuffer(b".".join([*plain, b""]), np.uint8)
-    return HashedWords(
-        *_hash(letters, np.cumsum([len(each) + 1 for each in plain], dtype=np.int64))
-    )
+    plain = all_unmasked(texts).str.to_lowercase().str.replace_many(_PUNCTUATION) + "."
+    letters = np.frombuffer(plain.str.join().item().encode(), np.uint8)
+    return HashedWords(*_hash(letters, plain.str.len_bytes().to_numpy().cumsum(dtype=np.int64)))
 
 
 def _compiled(function: Function) -> Function:
@@ -125,25 +124,18 @@ def _hash(
 
 @_compiled
 def _hash_word(word: NDArray[np.uint8], rows: Integers, used: int) -> int:
-    """Append the rows of the whole word, and of each shorter run within it and its two edges."""
+    """Append the rows of the whole word with its two edges, and of each short run within that."""
     whole = len(word) + 2
-    rows[used] = _row(word, 0, whole)
-    used += 1
-    for length in range(_SHORTEST_RUN, min(_LONGEST_RUN + 1, whole)):
-        for first in range(whole - length + 1):
-            rows[used] = _row(word, first, length)
-            used += 1
+    for first in range(whole - _SHORTEST_RUN + 1):
+        state = 0x811C9DC5  # FNV-1a.
+        for place in range(first, min(first + _LONGEST_RUN, whole) if first else whole):
+            letter = int(word[place - 1]) if 0 < place <= len(word) else 0
+            state = ((state ^ letter) * 0x01000193) & 0xFFFFFFFF
+            length = place - first + 1
+            if _SHORTEST_RUN <= length <= _LONGEST_RUN or length == whole:
+                rows[used] = (state ^ (state >> 17)) & (BUCKETS - 1)
+                used += 1
     return used
-
-
-@_compiled
-def _row(word: NDArray[np.uint8], first: int, length: int) -> int:
-    """The FNV-1a hash of a run, where places count from the edge before the word."""
-    state = 0x811C9DC5
-    for place in range(first - 1, first - 1 + length):
-        letter = int(word[place]) if 0 <= place < len(word) else 0
-        state = ((state ^ letter) * 0x01000193) & 0xFFFFFFFF
-    return (state ^ (state >> 17)) % BUCKETS
 
 
 @_compiled

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from fairhearing.models.releases import RELEASES, Release, release_of
-from fairhearing.models.runner import map_texts
-from fairhearing.models.tuned import load_tuned
 
 ATTRIBUTES = ("toxicity", "severe_toxicity", "identity_attack", "insult", "profanity", "threat")
 
@@ -34,7 +32,18 @@ def attribute_scores(
     texts: Sequence[str], threads: int | None = None, release: Release | None = None
 ) -> NDArray[np.float64]:
     """Scores from 0 to 1, as [texts x ATTRIBUTES]. A long text has those of its worst windows."""
-    model = load_tuned(release or toxicity_release())
-    worst = map_texts(lambda text: model.logits(text).max(axis=0), texts, threads)
-    logits = np.array(worst, dtype=np.float64).reshape(len(texts), len(ATTRIBUTES))
-    return np.asarray(1 / (1 + np.exp(-logits)))
+    logits = np.asarray(_logits(texts, threads, release or toxicity_release()), np.float64)
+    return np.asarray(1 / (1 + np.exp(-logits.reshape(len(texts), len(ATTRIBUTES)))))
+
+
+def _logits(texts: Sequence[str], threads: int | None, release: Release) -> ArrayLike:
+    # Imported late: each kind of model needs a heavy library that the other does not.
+    if not release.is_adapter:
+        from fairhearing.models.ngrams import load_ngrams
+
+        return load_ngrams(release.file).logits(texts, threads)
+    from fairhearing.models.runner import map_texts
+    from fairhearing.models.tuned import load_tuned
+
+    model = load_tuned(release)
+    return map_texts(lambda text: model.logits(text).max(axis=0), texts, threads)

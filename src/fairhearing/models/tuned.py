@@ -13,7 +13,7 @@ from fairhearing.errors import ModelError, require_extra
 from fairhearing.models.adapter import Adapter, read_settings
 from fairhearing.models.glossary import Glossary
 from fairhearing.models.hub import BASES, cache_folder, file_hash
-from fairhearing.models.releases import RELEASES, Release, fingerprint
+from fairhearing.models.releases import Release, fingerprint
 from fairhearing.models.respelling import respelt
 from fairhearing.models.runner import Floats, Runner
 from fairhearing.models.unmasking import unmasked
@@ -23,13 +23,6 @@ if TYPE_CHECKING:
     from onnx import ModelProto
 
     from fairhearing.models.network import Network
-
-#: The newest adapter of each model.
-ADAPTERS = {
-    each.model.replace("toxicity:small", "toxicity"): each.file
-    for each in RELEASES
-    if each.is_adapter
-}
 
 logger = logging.getLogger(__name__)
 _loading = Lock()
@@ -72,10 +65,10 @@ class TunedModel:
         return Network(Adapter.load(self._file))
 
 
-def load_tuned(release: Release | str) -> TunedModel:
+def load_tuned(release: Release) -> TunedModel:
     """A release's model, loaded once a process."""
     with _loading:
-        return _load_once(ADAPTERS[release] if isinstance(release, str) else release.file)
+        return _load_once(release.file)
 
 
 _load_once = cache(TunedModel)

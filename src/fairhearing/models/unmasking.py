@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from string import ascii_lowercase
+
+import polars as pl
 
 from fairhearing.models.windows import tidy
 
@@ -20,6 +24,16 @@ _LETTERS = str.maketrans("013457@$", "oieastas")
 _BANG_FOR_I = re.compile(r"\b([A-Za-z][a-z]?)!(?=[a-z]{1,4}\b)")
 _STRETCHED = re.compile(r"(?!\bkkk\b)([a-z])\1{2,}")
 _OFTEN_DOUBLE = "eolsg"
+# A sign of anything that `unmasked` undoes, for Polars, which finds them many times faster.
+_SUSPECT = "|".join(
+    [
+        r"[\p{L}\p{M}\p{Cf}\p{So}&&[^\x00-\x7f\ufe0f\p{Emoji}]]",
+        r"&#?\w+;|https?://|@|u/|<u|\[U",
+        r"[A-Za-z](?:[013457$]|![a-z])|[0134$][a-z]{3}",
+        r"(?-u:\b)(?:[A-Za-z][ .\-_*/]){2}[A-Za-z](?-u:\b)",
+        *(3 * letter for letter in ascii_lowercase),
+    ]
+)
 
 
 def unmasked(text: str) -> str:
@@ -29,6 +43,14 @@ def unmasked(text: str) -> str:
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
     text = _ODD_WORD.sub(_respelt, _BANG_FOR_I.sub(r"\1i", text))
     return _STRETCHED.sub(_shortened, text)
+
+
+def all_unmasked(texts: Sequence[str]) -> pl.Series:
+    """Each text `unmasked`, but for its spacing and punctuation. Most need no work."""
+    plain = pl.Series([text.encode(errors="replace") for text in texts], dtype=pl.Binary)
+    plain = plain.cast(pl.String)
+    suspects = plain.str.contains(_SUSPECT).arg_true()
+    return plain.scatter(suspects, pl.Series(map(unmasked, plain[suspects]), dtype=pl.String))
 
 
 def _respelt(found: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairhearing.errors import InputError
+from fairhearing.errors import InputError, option
 from fairhearing.models.exported import ExportedModel
 from fairhearing.models.releases import release_of
 from fairhearing.models.runner import map_texts, softmax
@@ -70,7 +70,7 @@ def load_classifier(
     any_labels: bool = False,
     revision: int | None = None,
 ) -> SpeechClassifier:
-    """Load `acts`, `acts:small`, or a folder that `train --finetune` wrote.
+    """Load `acts`, `acts:small`, or the folder of a fine-tuned classifier.
 
     A folder's labels must be among `CLASSES`, unless `any_labels` allows others. `revision` picks
     earlier weights of a built-in model.
@@ -85,7 +85,7 @@ def load_classifier(
     if not folder.is_dir():
         raise InputError(
             f"There is no classifier {str(name)!r}. Name acts, acts:small, or a folder that "
-            "`fairhearing train --finetune` wrote."
+            f"`fairhearing train` wrote with {option('finetune', True)}."
         )
     model = ExportedModel(folder)
     of_speech = set(model.labels) <= set(CLASSES)

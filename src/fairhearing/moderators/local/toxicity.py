@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fairhearing.errors import InputError, suggestion
 from fairhearing.models.releases import Release
 from fairhearing.models.toxicity import ATTRIBUTES, SIZES, attribute_scores, toxicity_release
-from fairhearing.models.tuned import TunedModel, load_tuned
 from fairhearing.moderators.protocol import Batch, Scores, Traits
 from fairhearing.moderators.revisions import revision_of
 from fairhearing.moderators.spec import Spec
 from fairhearing.text.languages import language_name
+
+if TYPE_CHECKING:
+    from fairhearing.models.tuned import TunedModel
 
 _FLAGS = {
     "toxicity": "rude, hateful or threatening comments",
@@ -38,8 +40,10 @@ class ToxicityModerator:
     columns: tuple[str, ...] = ()
 
     @property
-    def tuned(self) -> TunedModel | None:
+    def tuned(self) -> "TunedModel | None":
         """The transformer that it runs, if it runs one."""
+        from fairhearing.models.tuned import load_tuned
+
         return load_tuned(self.release) if self.release.is_adapter else None
 
     def score(self, batch: Batch) -> Scores:
