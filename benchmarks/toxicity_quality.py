@@ -2,7 +2,7 @@
 
     FAIRHEARING_DATA=... python benchmarks/toxicity_quality.py toxicity,model=large [--most 1000]
 
-A SPEC such as `acts` has no attributes, and takes only `--measures dodges`.
+A SPEC such as `acts` has no attributes, and takes only `--measures dodges hard_cases long`.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Rebuild `acts`: low-rank changes to RoBERTa-base that tell acts, recalls and neither apart.
+"""Rebuild revision 1 of `acts`: RoBERTa-base, tuned to tell acts, recalls and neither apart.
 
 FAIRHEARING_DATA=... python recipes/acts.py WORK
 """
@@ -10,6 +10,7 @@ from tuning.sources import at_most
 
 from fairhearing.models.adapter import Settings
 from fairhearing.models.hub import ROBERTA
+from fairhearing.models.releases import release_of
 
 # RoBERTa's twelfth layer serves its masked-word task, and is left out.
 SETTINGS = Settings(ROBERTA.repository, layers=11, window=256, labels=speech_data.CLASSES)
@@ -40,7 +41,7 @@ def main() -> None:
     session = Session("acts", arguments, blank, sample, rank=16, frozen_layers=2)
     session.run_passes(RATES, rows_of, trainer.one_of_many, batch=16)
     if "ship" in arguments.steps:
-        shipping.ship_speech(session.adapter(), "acts", arguments.workers)
+        shipping.ship_speech(session.adapter(), release_of("acts", 1), arguments.workers)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Rebuild `acts:small`: MiniLM-L6, started from the toxicity encoder and taught by `acts`.
+"""Rebuild revision 1 of `acts:small`: MiniLM-L6, from the toxicity encoder, taught by `acts`.
 
     FAIRHEARING_DATA=... python recipes/acts_small.py WORK
 
@@ -16,6 +16,7 @@ from tuning.sources import at_most
 
 from fairhearing.models.adapter import Adapter, Settings
 from fairhearing.models.hub import MINILM
+from fairhearing.models.releases import release_of
 
 # Every audit waits for this model, and leaving out the sixth layer saves a fifth of its time.
 SETTINGS = Settings(MINILM.repository, layers=5, window=256, labels=speech_data.CLASSES)
@@ -26,7 +27,7 @@ TAUGHT = 10_000
 def teach(work: Path, workers: int) -> None:
     """Write the teacher's probabilities for posts that have no label."""
     texts = speech_data.unlabelled(TAUGHT)["text"]
-    teacher = shipping.quantized(Adapter.load(work / "acts-3.adapter"))
+    teacher = Adapter.load(work / "acts-3.adapter")
     given = shipping.speech_probabilities(teacher, texts, workers)
     taught = pl.DataFrame(given, schema=speech_data.CLASSES, orient="row").with_columns(text=texts)
     taught.write_parquet(work / "taught.parquet")
@@ -58,7 +59,7 @@ def main() -> None:
     trainer.borrow_encoder(session.network, work / "toxicity-2.safetensors")
     session.run_passes(RATES, lambda name: rows_of(name, work), trainer.one_of_many, batch=32)
     if "ship" in arguments.steps:
-        shipping.ship_speech(session.adapter(), "acts:small", arguments.workers)
+        shipping.ship_speech(session.adapter(), release_of("acts:small", 1), arguments.workers)
 
 
 if __name__ == "__main__":

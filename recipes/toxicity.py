@@ -1,4 +1,4 @@
-"""Rebuild the `toxicity` model: MiniLM-L6 with six heads, on every corpus that may ship.
+"""Rebuild revision 1 of `toxicity`: MiniLM-L6 with six heads, on every corpus that may ship.
 
     FAIRHEARING_DATA=... python recipes/toxicity.py WORK
 

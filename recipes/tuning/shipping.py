@@ -12,8 +12,9 @@ from sklearn.metrics import f1_score
 
 from fairhearing.models.adapter import Adapter
 from fairhearing.models.graph import build_graph
-from fairhearing.models.releases import release_of
+from fairhearing.models.releases import Release
 from fairhearing.models.runner import Runner, softmax
+from fairhearing.models.unmasking import unmasked
 from fairhearing.models.windows import tidy
 from fairhearing.speech.classifier import CLASSES, telling_window
 from tuning.processes import score_each
@@ -27,7 +28,8 @@ def quantized(adapter: Adapter) -> Runner:
     with tempfile.TemporaryDirectory() as folder:
         adapter.save(path := Path(folder, "adapter.safetensors"))
         graph = build_graph(Adapter.load(path)).SerializeToString()
-    return Runner(graph, adapter.base.file("tokenizer.json"), adapter.settings.window)
+    settings = adapter.settings
+    return Runner(graph, adapter.base.file("tokenizer.json"), settings.window, settings.passage)
 
 
 def rescaled(adapter: Adapter, scale: np.ndarray, shift: np.ndarray) -> Adapter:
@@ -46,9 +48,10 @@ def with_heads(adapter: Adapter, labels: list[str]) -> Adapter:
     return Adapter(replace(adapter.settings, labels=labels), adapter.tensors | head)
 
 
-def speech_probabilities(runner: Runner, texts: Sequence[str], workers: int) -> np.ndarray:
+def speech_probabilities(adapter: Adapter, texts: Sequence[str], workers: int) -> np.ndarray:
     """Act, recall and neither for each text."""
-    return score_each(lambda t: telling_window(softmax(runner.logits(tidy(t)))), texts, workers)
+    runner, plain = quantized(adapter), unmasked if adapter.settings.unmasks else tidy
+    return score_each(lambda t: telling_window(softmax(runner.logits(plain(t)))), texts, workers)
 
 
 def class_numbers(posts: pl.DataFrame) -> np.ndarray:
@@ -82,7 +85,7 @@ def calibrated_speech(adapter: Adapter, workers: int) -> Adapter:
     """
     posts = wild_set_aside().filter(pl.col("label").is_in(CLASSES))
     truth = class_numbers(posts)
-    logits = np.log(speech_probabilities(quantized(adapter), posts["text"], workers))
+    logits = np.log(speech_probabilities(adapter, posts["text"], workers))
     weights = 1 / np.bincount(truth)[truth]
 
     def surprise(fit: np.ndarray) -> float:
@@ -102,14 +105,14 @@ def calibrated_speech(adapter: Adapter, workers: int) -> Adapter:
 def measured_speech(adapter: Adapter, workers: int) -> Adapter:
     """Record the figures on the test posts, once nothing is left to choose."""
     posts = read("speech/wild_dev.csv")
-    probabilities = speech_probabilities(quantized(adapter), posts["text"], workers)
+    probabilities = speech_probabilities(adapter, posts["text"], workers)
     threshold = adapter.settings.thresholds["act"]
     measured = speech_figures(class_numbers(posts), probabilities, threshold)
     measured = {"on": "model-labelled real posts", **measured}
     return replace(adapter, settings=replace(adapter.settings, measured=measured))
 
 
-def ship_speech(trained: Adapter, name: str, workers: int) -> None:
-    """Calibrate and measure a trained adapter, and put it in the package under `name`."""
+def ship_speech(trained: Adapter, release: Release, workers: int) -> None:
+    """Calibrate and measure a trained adapter, and put it in the package as `release`."""
     adapter = calibrated_speech(trained, workers)
-    measured_speech(adapter, workers).save(release_of(name, 1).file)
+    measured_speech(adapter, workers).save(release.file)

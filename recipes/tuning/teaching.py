@@ -39,7 +39,9 @@ def teach(teacher: Adapter, work: Path, workers: int) -> None:
     """Write the teacher's probabilities to the work folder."""
     real = pool(work).filter(words().is_between(3, 32)).unique("text", maintain_order=True)
     parts = [at_most(real.filter(corpus=name), rows, 0)["text"] for name, rows in ASKED.items()]
-    parts.append(real.filter(pl.col("corpus") != "written").top_k(VIOLENT, by="threat_guess")["text"])
+    parts.append(
+        real.filter(pl.col("corpus") != "written").top_k(VIOLENT, by="threat_guess")["text"]
+    )
     posts = speech_data.unlabelled(4 * UNLABELLED).filter(words() <= 32)
     parts += [at_most(posts, UNLABELLED, seed=0)["text"], _spliced(real, SPLICED)]
     texts = pl.concat(parts).unique(maintain_order=True)

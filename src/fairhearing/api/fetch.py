@@ -18,7 +18,7 @@ from fairhearing.storage import claim_folder, whole_file, write_text
 # The newest weights of each model. Older ones rest on the same published encoders.
 _NEWEST = {each.model.replace("toxicity:small", "toxicity"): each for each in RELEASES}
 _ADAPTERS = {name: each.file for name, each in _NEWEST.items() if each.is_adapter}
-MODELS = ("panel", *_ADAPTERS)
+MODELS = ("panel", *_NEWEST)
 
 _MARKER = "fairhearing-models.txt"
 
@@ -40,7 +40,7 @@ def fetch(models: Sequence[str] = (), *, out: str | os.PathLike[str] | None = No
     """
     asked = [models] if isinstance(models, str) else models
     names = list(dict.fromkeys(name.strip().lower() for name in asked)) or list(MODELS)
-    bases = {base.repository: base for base in map(_base_of, names)}
+    bases = {base.repository: base for base in map(_base_of, names) if base}
     folder = None if out is None else claim_folder(out, _MARKER)
     if folder:
         write_text(folder / _MARKER, f"Set {FOLDER_VARIABLE} to this folder to use its models.\n")
@@ -55,10 +55,13 @@ def fetch(models: Sequence[str] = (), *, out: str | os.PathLike[str] | None = No
     return Fetched(names, files, folder)
 
 
-def _base_of(name: str) -> Base:
+def _base_of(name: str) -> Base | None:
+    """The published encoder that a model rests on. None if it is whole in the package."""
     if name not in MODELS:
         raise InputError(f"There is no model {name!r} to fetch. Choose from {', '.join(MODELS)}.")
-    return MINILM_INT8 if name == "panel" else BASES[read_settings(_ADAPTERS[name]).base]
+    if name == "panel":
+        return MINILM_INT8
+    return BASES[read_settings(_ADAPTERS[name]).base] if name in _ADAPTERS else None
 
 
 def _fetch_file(base: Base, name: str, folder: Path | None) -> Path:
