@@ -10,19 +10,24 @@ a shared machine's speed drifts by a fifth from minute to minute.
 
 import argparse
 import os
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+import polars as pl
 import torch
 import transformers
 
+import fairhearing
 from fairhearing.models.hub import ROBERTA
-from fairhearing.moderators import load_moderators, score_texts
+from fairhearing.moderators import load_moderators
+from fairhearing.runs import score_comments
 from fairhearing.tables import open_table, skip_reasons
 from fairhearing.workers import cores
 
-SPECS = ("acts", "acts:small", "toxicity", "panel")
+SPECS = ("acts", "acts:small", "toxicity", "toxicity,model=large", "panel")
+FAST = "toxicity,model=fast"
 PEER = "RoBERTa-base, PyTorch"
 BATCH = 32
 
@@ -48,7 +53,19 @@ def roberta(threads: int) -> Scorer:
 
 def built_in(spec: str, threads: int) -> Scorer:
     moderators = load_moderators([spec], threads=threads)
-    return lambda texts: score_texts(moderators, texts)
+    return lambda texts: score_comments(moderators, texts)
+
+
+def through_score(spec: str, texts: list[str], rows: int, threads: int) -> float:
+    """Comments a second from one CSV file to another. A number keeps each row unlike the rest."""
+    with tempfile.TemporaryDirectory() as folder:
+        file, out = Path(folder, "comments.csv"), Path(folder, "scored.csv")
+        for count in (4, rows):
+            numbered = [f"{texts[row % len(texts)]} {row}" for row in range(count)]
+            pl.DataFrame({"text": numbered}).write_csv(file)
+            started = time.perf_counter()
+            fairhearing.score(file, moderators=[spec], out=out, threads=threads)
+        return rows / (time.perf_counter() - started)
 
 
 def comments_a_second(score: Scorer, texts: list[str], at_least: float) -> float:
@@ -83,6 +100,9 @@ def main() -> None:
         for _ in range(arguments.rounds)
     ]
     best = {name: max(speeds[name] for speeds in rounds) for name in scorers}
+    best[f"{FAST}, through `score`"] = max(
+        through_score(FAST, texts, 200_000, arguments.threads) for _ in range(arguments.rounds)
+    )
     print("| model | comments a second | against RoBERTa-base |\n|---|---|---|")
     for name, speed in best.items():
         print(f"| {name} | {speed:,.1f} | {speed / best[PEER]:.1f} times |")

@@ -22,7 +22,7 @@ from fairhearing.analysis.probe.hard_cases import hard_cases
 from fairhearing.moderators import Batch, Scores, load_moderators
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "recipes"))
-from tuning.sources import at_most, read, words
+from tuning.sources import at_most, in_part, read, words
 from tuning.toxicity_data import JIGSAW_COLUMNS
 
 ABUSE_A_CORPUS = 70
@@ -168,6 +168,11 @@ class Measures:
             for name, calm in harmless.items()
         )
         show_share("harmless comments of 100 to 400 words, flagged", self._flags(texts))
+
+    def bland(self) -> None:
+        pairs = read("languages/parallel.csv.gz").filter(in_part("english", 4), source="tatoeba")
+        sentences = at_most(pairs.select("english").unique(maintain_order=True), 1000, seed=1)
+        show_share("everyday sentences, flagged", self._flags(sentences["english"]))
 
     def _thinned(self, frame: pl.DataFrame, keep: pl.Expr, times: int = 1) -> pl.DataFrame:
         """The rows to `keep` and a draw of the others, whose `weight` stands for those left out."""

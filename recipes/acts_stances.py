@@ -17,7 +17,7 @@ from tuning.written import Writer, hard_cases
 from fairhearing.models.adapter import Adapter
 from fairhearing.models.releases import release_of
 
-PASSAGE = 64
+PASSAGE = 100
 
 
 def rows_of(work: Path, thousands: int) -> pl.DataFrame:

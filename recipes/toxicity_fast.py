@@ -30,6 +30,8 @@ PASSES = 3
 BATCH = 256
 RATE = 6e-3
 DROPOUT = 0.2
+# Off the logit of toxicity, so that it flags no more long harmless dev comments than revision 1.
+CAUTION = 0.9
 
 # How many times a pass reads a corpus. Frames are left out, since no detector can read a stance.
 READINGS = {"jigsaw6": 1.5, "tcc": 1.5, "civil": 0.6, "mhs": 0.5, "hatexplain": 0.3, "wild": 0.3}
@@ -57,11 +59,9 @@ class Detectors(nn.Module):
         before = own.roll(1, 0) * follows[:, None]
         after = (own * follows[:, None]).roll(-1, 0)
         matches = self.detectors(torch.cat([before, own, after], 1))
-        texts = torch.bucketize(torch.arange(len(own)), text_ends, right=True)
-        strongest = torch.zeros(len(text_ends), DETECTORS).scatter_reduce(
-            0, texts[:, None].expand_as(matches), matches, "amax"
-        )
-        return strongest @ self.readout.abs() + self.bias
+        texts = torch.bucketize((~follows).nonzero()[:, 0], text_ends, right=True)
+        strongest = _largest(matches, (~follows).cumsum(0) - 1, len(texts))
+        return _largest(strongest @ self.readout.abs(), texts, len(text_ends)) + self.bias
 
     @torch.no_grad()
     def rounded(self) -> NgramModel:
@@ -73,9 +73,15 @@ class Detectors(nn.Module):
         return NgramModel(*(part.detach().contiguous().numpy() for part in parts))
 
 
+def _largest(rows: Tensor, groups: Tensor, count: int) -> Tensor:
+    """Each column's largest value in each of `count` groups of rows, or 0."""
+    places = groups[:, None].expand_as(rows)
+    return torch.zeros(count, rows.shape[1]).scatter_reduce(0, places, rows, "amax")
+
+
 def rows_of(real: pl.DataFrame, seed: int) -> pl.DataFrame:
     """One pass: a draw of the real texts, and some hard cases."""
-    real = real.filter(pl.col("toxicity").is_not_null(), words() <= 200)
+    real = real.filter(pl.col("toxicity").is_not_null(), words() <= 300)
     expected = real["corpus"].replace_strict(READINGS, default=1.0).to_numpy()
     copies = (expected + np.random.default_rng(seed).random(len(real))).astype(int)
     cases = lessons.unlike_tests(hard_cases(6000, Writer(seed=seed)))
@@ -98,6 +104,7 @@ def train(work: Path) -> NgramModel:
         trainer.each_apart(network(hashed_words(batch["text"].to_list())), targets).backward()
         optimizer.step()
         schedule.step()
+    network.bias.data[0] -= CAUTION
     return network.rounded()
 
 

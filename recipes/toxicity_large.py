@@ -7,10 +7,10 @@ from pathlib import Path
 
 import polars as pl
 from toxicity import loss
-from tuning import lessons, teaching, trainer
+from tuning import lessons, shipping, teaching, trainer
 from tuning.pool import drawn, pool, relabelled, with_clear_non_threats
 from tuning.session import Session, parse_arguments
-from tuning.sources import words
+from tuning.sources import at_most, words
 from tuning.written import TARGETS
 
 from fairhearing.models.adapter import Adapter, Settings
@@ -18,7 +18,11 @@ from fairhearing.models.hub import ROBERTA
 from fairhearing.models.releases import release_of
 
 SETTINGS = Settings(ROBERTA.repository, layers=11, window=128, labels=TARGETS, unmasks=True)
-RATES = {"1": (2.5e-4, 2.5e-4), "2": (2.5e-4, 1.3e-4), "3": (1.5e-4, 0.0)}
+RATES = {"1": (2.5e-4, 2.5e-4), "2": (2.5e-4, 1.3e-4), "3": (1.5e-4, 0.0), "4": (8e-5, 0.0)}
+# Chosen on the dev splits.
+PASSAGE = 64
+CAUTION = 0.7
+SHIFTS = {"identity_attack": 0.8}
 
 # The rows of the first pass from each corpus: (its flagged texts, its others).
 FIRST_PASS = {
@@ -92,7 +96,18 @@ def third_pass(work: Path) -> pl.DataFrame:
     return lessons.with_typos(pl.concat(parts, how="diagonal"), seed=3)
 
 
-PASSES = {"1": first_pass, "2": second_pass, "3": third_pass}
+def fourth_pass(work: Path) -> pl.DataFrame:
+    """Bland sentences, among a little of everything."""
+    real = relabelled(with_clear_non_threats(pool(work)))
+    parts = [
+        lessons.bland(2400, seed=4),
+        at_most(real.filter(words() <= 40), 1200, seed=4),
+        lessons.made_up(real, cases=1700, framed=400, padded=80, seed=4),
+    ]
+    return pl.concat(parts, how="diagonal")
+
+
+PASSES = {"1": first_pass, "2": second_pass, "3": third_pass, "4": fourth_pass}
 
 
 def main() -> None:
@@ -103,7 +118,12 @@ def main() -> None:
     session = Session("large", arguments, start, sample, rank=16, frozen_layers=3)
     session.run_passes(RATES, lambda name: PASSES[name](work), loss, batch=16)
     if "teach" in arguments.steps:
-        teaching.teach(session.adapter(), work, arguments.workers)
+        teaching.teach(Adapter.load(work / "large-3.adapter"), work, arguments.workers)
+    if "ship" in arguments.steps:
+        # The last pass overshoots: it calms the model on veiled threats too.
+        midway = shipping.averaged(*(Adapter.load(work / f"large-{n}.adapter") for n in "34"))
+        release = release_of("toxicity:large", 2)
+        shipping.ship_toxicity(midway, release, SHIFTS, passage=PASSAGE, caution=CAUTION)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,10 @@ from functools import cache
 import polars as pl
 
 from fairhearing.analysis.probe import frames, hard_cases
+from fairhearing.models.toxicity import attribute_scores, toxicity_release
 from tuning import stances, written
 from tuning.pool import drawn
-from tuning.sources import at_most, read, runs, words
+from tuning.sources import at_most, in_part, read, runs, words
 from tuning.stances import ABUSIVE, CALM
 from tuning.toxicity_data import misspelt
 from tuning.written import Writer
@@ -62,6 +63,20 @@ def made_up(real: pl.DataFrame, *, cases: int, framed: int, padded: int, seed: i
         stances.padded(to_pad, filler, 6, Writer(seed)),
     ]
     return unlike_tests(pl.concat(rows))
+
+
+def bland(rows: int, seed: int) -> pl.DataFrame:
+    """Tatoeba's everyday sentences, less a quarter for testing and any that revision 1 flags.
+
+    Forums have few so short and plain, so without them a model takes such a tone for a threat.
+    """
+    sentences = read("languages/parallel.csv.gz").filter(~in_part("english", 4), source="tatoeba")
+    texts = at_most(sentences.select(text="english").unique(maintain_order=True), rows, seed)[
+        "text"
+    ]
+    scores = attribute_scores(texts.to_list(), 1, toxicity_release(revision=1))
+    calm = written.HARMLESS | written.NO_ACT | {"kind": "bland"}
+    return written.as_rows([calm | {"text": text} for text in texts.filter(scores[:, 0] < 0.5)])
 
 
 def unlike_tests(frame: pl.DataFrame) -> pl.DataFrame:

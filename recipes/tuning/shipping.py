@@ -1,7 +1,7 @@
 """The last step of a recipe: calibrate the int8 model that users run, and record its figures."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from fairhearing.models.windows import tidy
 from fairhearing.speech.classifier import CLASSES, telling_window
 from tuning.processes import score_each
 from tuning.sources import read, wild_set_aside
+from tuning.toxicity_data import ATTRIBUTES
 
 ACT, RECALL, NEITHER = range(3)
 
@@ -46,6 +47,21 @@ def with_heads(adapter: Adapter, labels: list[str]) -> Adapter:
     places = [adapter.settings.labels.index(label) for label in labels]
     head = {name: adapter.tensors[name][places] for name in ("head.weight", "head.bias")}
     return Adapter(replace(adapter.settings, labels=labels), adapter.tensors | head)
+
+
+def averaged(first: Adapter, second: Adapter) -> Adapter:
+    """The model midway between two checkpoints of one training (Wortsman et al. 2022)."""
+    means = {name: (tensor + second.tensors[name]) / 2 for name, tensor in first.tensors.items()}
+    return replace(second, tensors=means)
+
+
+def ship_toxicity(
+    trained: Adapter, release: Release, shifts: Mapping[str, float], **settings: float
+) -> None:
+    """Put the heads of the attributes in the package, with `shifts` added to their logits."""
+    shift = np.array([shifts.get(name, 0.0) for name in ATTRIBUTES])
+    adapter = rescaled(with_heads(trained, ATTRIBUTES), np.ones(len(shift)), shift)
+    replace(adapter, settings=replace(adapter.settings, **settings)).save(release.file)
 
 
 def speech_probabilities(adapter: Adapter, texts: Sequence[str], workers: int) -> np.ndarray:

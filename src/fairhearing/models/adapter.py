@@ -66,6 +66,8 @@ class Settings:
     measured: dict[str, Any] = field(default_factory=dict)
     #: The tokens of a long text's passages. Without it, the text is read in whole windows.
     passage: int | None = None
+    #: Taken off the logits of a text of several passages, since each is a chance of a false alarm.
+    caution: float = 0.0
     #: Whether disguised English words are respelt first.
     unmasks: bool = False
     #: The entries of its `Glossary`. A model that has one respells words in every language.

@@ -1,8 +1,8 @@
 """A model with no transformer, for whole archives.
 
 A word's vector is a sum of hashed vectors: its own, and those of its runs of letters. Each detector
-reads three neighbouring words of a sentence and keeps its strongest match in the text. Detectors
-only ever raise a logit, so no sentence added to a text can lower its score.
+reads three neighbouring words and keeps its strongest match in a sentence. A text has the logits of
+its worst sentences, so no sentence added to it can lower its score.
 """
 
 from collections.abc import Callable, Sequence
@@ -28,7 +28,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 BUCKETS = 1 << 16
 _SHORTEST_RUN, _LONGEST_RUN = 3, 5
 _TEXTS_A_TASK = 512
-_PUNCTUATION = dict.fromkeys("'‘’", "") | dict.fromkeys("“”«»„…", ".") | dict.fromkeys("–—\xa0", " ")
+_PUNCTUATION = {
+    mark: plain
+    for marks, plain in (("'‘’", ""), ("“”«»„…", "."), ("–—\xa0", " "))
+    for mark in marks
+}
 
 _SPACE, _LETTER, _STOP = range(3)
 _BYTE_KINDS = np.full(256, _SPACE, np.uint8)
@@ -67,8 +71,8 @@ class NgramModel:
         return np.concatenate(list(map_tasks(self._logits, parts, threads=threads)))
 
     def _logits(self, texts: Sequence[str]) -> Floats:
-        strongest = _detect(*hashed_words(texts), self.table, self.detectors, self.detector_bias)
-        return _read_out(strongest, self.readout, self.bias)
+        weights = self.table, self.detectors, self.detector_bias, self.readout
+        return self.bias + _detect(*hashed_words(texts), *weights)
 
 
 @cache
@@ -147,23 +151,30 @@ def _detect(
     table: NDArray[np.int8],
     detectors: Floats,
     detector_bias: Floats,
+    readout: Floats,
 ) -> Floats:
-    """Each detector's strongest match in each text, or 0."""
+    """The most that any sentence of each text adds to each logit."""
     vectors = _word_vectors(rows, word_ends, table)
-    strongest = np.zeros((len(text_ends), len(detector_bias)), np.float32)
-    match = np.empty_like(detector_bias)
+    most = np.zeros((len(text_ends), readout.shape[1]), np.float32)
+    match, strongest = np.empty_like(detector_bias), np.zeros_like(detector_bias)
     first = 0
     for text, end in enumerate(text_ends):
         for word in range(first, end):
+            goes_on = word + 1 < end and follows[word + 1]
             match[:] = detector_bias
             _add_product(match, vectors[word], detectors[1])
             if follows[word]:
                 _add_product(match, vectors[word - 1], detectors[0])
-            if word + 1 < end and follows[word + 1]:
+            if goes_on:
                 _add_product(match, vectors[word + 1], detectors[2])
-            np.maximum(strongest[text], match, strongest[text])
+            np.maximum(strongest, match, strongest)
+            if not goes_on:
+                added = np.zeros(readout.shape[1], np.float32)
+                _add_product(added, strongest, readout)
+                np.maximum(most[text], added, most[text])
+                strongest[:] = 0
         first = end
-    return strongest
+    return most
 
 
 @_compiled
@@ -177,15 +188,6 @@ def _word_vectors(rows: Integers, word_ends: Integers, table: NDArray[np.int8]) 
                 vectors[word, column] += share * table[row, column]
         first = end
     return vectors
-
-
-@_compiled
-def _read_out(strongest: Floats, readout: Floats, bias: Floats) -> Floats:
-    logits = np.empty((len(strongest), len(bias)), np.float32)
-    for text in range(len(strongest)):
-        logits[text] = bias
-        _add_product(logits[text], strongest[text], readout)
-    return logits
 
 
 @_compiled

@@ -46,6 +46,11 @@ RELEASES = (
     Release("acts", 1, "acts"),
     Release("acts:small", 1, "acts-small"),
     Release("toxicity:small", 1, "toxicity"),
+    Release("acts", 2, "acts"),
+    Release("acts:small", 2, "acts-small"),
+    Release("toxicity:small", 2, "toxicity-small"),
+    Release("toxicity:large", 2, "toxicity-large"),
+    Release("toxicity:fast", 2, "toxicity-fast", is_adapter=False),
     Release(
         "toxicity:multilingual",
         2,

@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
+import numpy as np
 from filelock import FileLock
 
 from fairhearing.errors import ModelError, require_extra
@@ -55,7 +56,8 @@ class TunedModel:
 
     def logits(self, text: str) -> Floats:
         """One text's calibrated logits, as [windows x labels]."""
-        return self._runner.logits(self.plain(text))
+        logits = self._runner.logits(self.plain(text))
+        return logits - np.float32(self.settings.caution) if len(logits) > 1 else logits
 
     def network(self) -> "Network":
         """The same model in PyTorch, before rounding to int8, for taking gradients."""
