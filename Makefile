@@ -5,9 +5,10 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: demo test test-slow test-lowest lint reference
 
-# Audit the example comments. The report is run/report.html.
+# Audit the example comments, and choose a moderator. The reports are in run/.
 demo: $(VENV)/installed
 	$(BIN)/fairhearing audit examples/comments.csv --by community --out run --replace
+	$(BIN)/fairhearing choose run -m toxicity --truth harmful --budget 20%
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

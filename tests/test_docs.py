@@ -18,6 +18,12 @@ CARDS = sorted(
     path for top in ("src", "recipes", "examples") for path in (ROOT / top).rglob("*.md")
 )
 EXAMPLE = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+LINK = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def named(pages):
@@ -64,9 +70,13 @@ def test_the_notebook_runs(scratch, monkeypatch):
 
 @named(PAGES + CARDS)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text("utf-8"))
+    broken = []
+    for path, anchor in LINK.findall(page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{path}#{anchor}")
 
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert broken == []
 
 
 def test_the_reference_matches_the_source():
