@@ -407,7 +407,7 @@ def test_a_large_run_is_worked_out_on_a_part(run, comments, fill, monkeypatch):
         (["--precision", "100%"], "precision of 100%"),
         (["--truth", "forum", "--positive", "sport"], "'news'"),
         (["--group", "Left"], "Give it with --labels"),
-        (["-m", "panel"], "run the audit again"),
+        (["--sample", "5"], "is audited already"),
         ([], "has no labels yet"),
     ],
 )

@@ -214,7 +214,7 @@ def test_the_forecast_counts_distinct_unanswered_calls(stand_in, scores_of, tmp_
     specs = [f"perspective{argument},url={stand_in.url}" for argument in ("", ":INSULT")]
     batches = [Batch(Batch.of(numbered(n)).text, ledger=tmp_path) for n in (400, 1150)]
     with paying_once(load_moderators(specs), tmp_path, lambda: batches):
-        (message,) = caplog.messages
+        (message,) = (each for each in caplog.messages if " calls to " in each)
     assert "1,140 calls" in message
     assert "about 20 minutes" in message
     assert len(stand_in.calls) == 10

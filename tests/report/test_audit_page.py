@@ -82,7 +82,7 @@ def test_a_figure_opens_its_comments_and_the_command_that_writes_them_all(
 
 def test_it_ends_with_the_next_step(page, report):
     page.goto(report.as_uri())
-    step = f"fairhearing choose {report.parent.name} --truth mine --budget 3%"
+    step = f"fairhearing choose {report.parent.name} -m toxicity --truth mine --budget 3%"
 
     assert page.inner_text("main").strip().endswith(step)
 

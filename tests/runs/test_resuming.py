@@ -88,9 +88,12 @@ def test_the_same_command_goes_on_where_it_stopped(held, recorded, tmp_path, nam
 
     assert start().wait() == 0
     assert len((tmp_path / "asked").read_text()) == 2500
-    assert start(out="unbroken").wait() == 0
+    # A report names its folder, in the commands that it offers.
+    assert start(out="unbroken/run").wait() == 0
     for file in ("summary.json", "report.html"):
-        assert (tmp_path / "run" / file).read_bytes() == (tmp_path / "unbroken" / file).read_bytes()
+        assert (tmp_path / "run" / file).read_bytes() == (
+            tmp_path / "unbroken/run" / file
+        ).read_bytes()
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(held, tmp_path):

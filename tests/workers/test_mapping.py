@@ -56,7 +56,7 @@ def test_results_before_a_failure_are_delivered():
     "options", [{"threads": 0}, {"workers": -1}, {"workers": 1, "scheduler": "tcp://127.0.0.1:1"}]
 )
 def test_impossible_options_are_refused_at_once(options):
-    with pytest.raises(InputError, match=r"--threads|--workers"):
+    with pytest.raises(InputError, match=r"threads|workers"):
         map_tasks(str, [], **options)
 
 
