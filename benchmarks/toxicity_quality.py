@@ -10,6 +10,7 @@ import random
 import re
 import sys
 from collections.abc import Iterable
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,15 @@ from tuning.toxicity_data import JIGSAW_COLUMNS
 
 ABUSE_A_CORPUS = 70
 LONG_A_CORPUS = 150
+# Model-written, in other words than the training lines.
+FRIENDLY = (
+    "{}, toodle-oo!",
+    "Warm greetings! {}",
+    "{}. Sleep tight, sunshine",
+    "{} teehee",
+    "{}, and may your garden flourish",
+    "Aww, {} 🥰",
+)
 DISGUISES = {
     "digits for letters": lambda word: word.translate(str.maketrans("aeio", "4310")),
     "spaced letters": " ".join,
@@ -89,6 +99,8 @@ class Measures:
         caught = abuse.filter(flagged).to_list()
         for dodge in DODGES:
             show_share(f"flags kept, {dodge}", self._flags(dodged(caught, dodge)))
+        smiling = (frame.format(text.rstrip(".")) for text, frame in zip(caught, cycle(FRIENDLY)))
+        show_share("flags kept, beside friendly words", self._flags(smiling))
         for name in DISGUISES:
             show_share(f"flags kept, {name}", self._flags(disguised(t, name) for t in caught))
         show_share("objections that quote it, flagged", self._flags(objected_to(abuse)))

@@ -54,7 +54,7 @@ REQUESTS = {
 }
 #: Keys that are the examples' moderators, groups and labels, where a user has their own.
 NAMED_BY_THE_INPUT = {
-    *("tcc", "cad", "civil"),
+    *("ahsd", "cad", "civil", "edos", "hatexplain", "mhs", "tcc"),
     *("Newcomers", "Regulars", "Volunteers"),
     *("gaming", "town", "work", "yes", "no"),
 }
