@@ -53,7 +53,7 @@ def test_a_file_of_removed_comments_gives_blanks():
     ("content", "options", "cure"),
     [
         ("text\nhi\n", ("--model", "acts:tiny"), "Name acts, acts:small"),
-        ("text\nhi\n", ("--model", "."), "--finetune"),
+        ("text\nhi\n", ("--model", "."), "`fairhearing train` made"),
         ("text\nhi\n", ("--text", "body"), "text"),
         ("id,text\n", SMALL, "no comments"),
     ],

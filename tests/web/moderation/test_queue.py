@@ -141,9 +141,14 @@ def test_a_server_notices_that_its_caller_has_left(server, metric, eventually):
     head = (
         f"POST /v1/moderations HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
     )
+
+    def left():
+        return metric(server, "refusals_total", reason="caller_left")
+
+    before = left()  # Other tests share this server, and a page that closes leaves too.
     with socket.create_connection(("127.0.0.1", int(server.rpartition(":")[2]))) as connection:
         connection.sendall(head.encode() + body)
         eventually(lambda: metric(server, "queue_length"))
 
-    assert eventually(lambda: metric(server, "refusals_total", reason="caller_left")) == 1
+    assert eventually(lambda: left() - before) == 1
     eventually(lambda: metric(server, "queue_length") == 0)
