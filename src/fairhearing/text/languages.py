@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -39,6 +39,7 @@ _VARIETIES = {"pcm": "en", "arz": "ar", "ary": "ar", "wuu": "zh", "yue": "zh", "
 _NO_LANGUAGE = "zxx"
 # The identifier takes its 140 languages to be equally likely, and short slang fits a rare one best.
 _ODDS_OF_ENGLISH, _ODDS_OF_RARE, _ODDS_OF_HINT = 2.0, 0.2, 3.0
+_PRIORS = dict.fromkeys(NAMES, 1.0) | {ENGLISH: _ODDS_OF_ENGLISH}
 # At these odds against English, about 1 in 300 English comments is taken for something else.
 _SURE_ODDS, _FEWEST_LETTERS = 8.0, 12
 # The identifier does not know Hindi in Latin letters. Few other languages have two of these.
@@ -62,6 +63,8 @@ class Guess:
 
     language: str
     sure: bool
+    #: Those of `language_odds`.
+    odds: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
 
 
 def guess_language(text: str, hint: str | None = None) -> Guess:
@@ -72,11 +75,13 @@ def guess_language(text: str, hint: str | None = None) -> Guess:
         return Guess(hinted or ENGLISH, sure=False)
     english = odds.get(ENGLISH, 0)
     rival = max(chance for code, chance in odds.items() if code != ENGLISH)
-    best = max(odds, key=lambda each: odds[each] * (_ODDS_OF_HINT if each == hinted else 1))
+    best = max(odds, key=odds.__getitem__)
+    if hinted in odds and odds[hinted] * _ODDS_OF_HINT > odds[best]:
+        best = hinted
     if best == ENGLISH:
-        return Guess(best, sure=english > _ODDS_OF_ENGLISH * rival)
+        return Guess(best, english > _ODDS_OF_ENGLISH * rival, odds)
     telling = sum(map(str.isalpha, words)) >= _FEWEST_LETTERS and rival > _SURE_ODDS * english
-    return Guess(best, sure=telling or ENGLISH not in odds)
+    return Guess(best, telling or ENGLISH not in odds, odds)
 
 
 def language_odds(text: str) -> dict[str, float]:
@@ -110,21 +115,20 @@ def _words(text: str) -> str:
     """A text's words, each once: "jajaja lol lol lol" holds no more evidence than "jajaja lol"."""
     plain = unicodedata.normalize("NFKC", _NOT_WORDS.sub(" ", text[:_CHARACTERS_READ])).lower()
     plain = _STRETCHED.sub(r"\1", plain)
-    kept = (c if c == "'" or unicodedata.category(c)[0] in "LM" else " " for c in plain)
-    return " ".join(dict.fromkeys("".join(kept).split()))
+    gaps = {ord(c): " " for c in set(plain) if c != "'" and unicodedata.category(c)[0] not in "LM"}
+    return " ".join(dict.fromkeys(plain.translate(gaps).split()))
 
 
 def _odds(words: str) -> dict[str, float]:
     letters = sum(map(str.isalpha, words))
     if letters < 2:
         return {}
-    odds: dict[str, float] = {}
-    for code, chance in _identifier().rank(words):
-        language = _VARIETIES.get(code, code)
-        prior = _ODDS_OF_ENGLISH if code == ENGLISH else 1 if code in NAMES else _ODDS_OF_RARE
-        odds[language] = odds.get(language, 0) + chance * prior
+    ranked = _identifier().rank(words)
+    odds = {code: chance * _PRIORS.get(code, _ODDS_OF_RARE) for code, chance in ranked}
+    for variety, language in _VARIETIES.items():
+        odds[language] += odds.pop(variety)
     del odds[_NO_LANGUAGE]
-    if _mostly_another_script(words, letters):
+    if not words.isascii() and _mostly_another_script(words, letters):
         del odds[ENGLISH]
     if (hinglish := len(_HINGLISH.intersection(words.split()))) > 1:
         odds["hi"] += _ODDS_OF_HINGLISH_WORD**hinglish

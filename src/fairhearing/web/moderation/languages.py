@@ -3,13 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from fairhearing.text.languages import ENGLISH, NAMES, guess_language, language_odds, primary
+from fairhearing.workers.steps import in_steps
 
 # Kindred languages are confused, so one that is not read must be far likelier to cost a score.
 _ODDS_TO_REFUSE = 30
 # For each clause that is tried, so that a long English comment does not seem mixed by chance.
 _ODDS_OF_A_FOREIGN_CLAUSE = 8
+_CLAUSES_A_STEP = 32
 _LATIN = "A-Za-zÀ-ɏḀ-ỿ"
 # Some words in Latin letters, or a run of another script that is more than an emoticon's eye.
 _CLAUSE = re.compile(
@@ -38,7 +41,8 @@ def find_languages(text: str, declared: str | None, read: Sequence[str]) -> Comm
 
     Forums declare their locale whatever the comment's language, so that only settles a doubt.
     """
-    guess, odds = guess_language(text, declared), language_odds(text)
+    guess = guess_language(text, declared)
+    odds = guess.odds
     likeliest_first = sorted(read or odds, key=lambda code: -odds.get(code, 0))
     main = guess.language
     if read and main not in read:
@@ -57,11 +61,18 @@ def find_languages(text: str, declared: str | None, read: Sequence[str]) -> Comm
 
 def _foreign_clauses(text: str) -> list[str]:
     """The language of each clause that is clearly not English. Abuse can hide in one."""
-    clauses = {each: None for each in _CLAUSE.findall(text) if not _PLAINLY_ENGLISH.search(each)}
-    found = []
-    for odds in filter(None, map(language_odds, clauses)):
-        common = max(NAMES, key=lambda code: odds.get(code, 0))
-        english = odds.get(ENGLISH, 0) * _ODDS_OF_A_FOREIGN_CLAUSE * len(clauses)
-        if odds[common] > max(english, max(odds.values()) / _ODDS_TO_REFUSE):
-            found.append(common)
-    return found
+    clauses = list(dict.fromkeys(filterfalse(_PLAINLY_ENGLISH.search, _CLAUSE.findall(text))))
+    if not clauses:
+        return []
+    needed = _ODDS_OF_A_FOREIGN_CLAUSE * len(clauses)
+    steps = [clauses[at : at + _CLAUSES_A_STEP] for at in range(0, len(clauses), _CLAUSES_A_STEP)]
+    found = in_steps(lambda part: [_foreign(clause, needed) for clause in part], steps)
+    return [language for part in found for language in part if language]
+
+
+def _foreign(clause: str, odds_needed: float) -> str | None:
+    if not (odds := language_odds(clause)):
+        return None
+    common = max(NAMES, key=lambda code: odds.get(code, 0))
+    bar = max(odds.get(ENGLISH, 0) * odds_needed, max(odds.values()) / _ODDS_TO_REFUSE)
+    return common if odds[common] > bar else None
