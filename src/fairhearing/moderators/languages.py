@@ -77,8 +77,8 @@ def warn_of(unread: Mapping[str, Mapping[str, int]], comments: int) -> None:
     for name, counts in unread.items():
         if counts:
             alike.setdefault(tuple(counts.items()), []).append(name)
-    for counts, names in alike.items():
-        logger.warning("%s", _sentence(names, dict(counts), comments))
+    for shared, names in alike.items():
+        logger.warning("%s", _sentence(names, dict(shared), comments))
 
 
 def warn_of_unread(moderators: Sequence[Moderator], texts: Sequence[str] | pl.Series) -> None:

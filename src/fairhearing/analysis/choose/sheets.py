@@ -91,7 +91,7 @@ def _passed_over(marks: pl.Series, asked_at: pl.Series) -> pl.Series:
     # Ticks that all stand together were sorted afterwards, and made in the order of asking.
     was_sorted = marked.rle_id().n_unique() <= 2 and marks.is_in([*_TICKS, *_CROSSES]).any()
     turns = asked_at.rank("ordinal") if was_sorted else pl.int_range(1, len(marks) + 1, eager=True)
-    read = max(turns.filter(marked))
+    read: int = max(turns.filter(marked))
     if (1 - marks.count() / read) ** (len(marks) - read) > _RARE:
         read = len(marks)
     return ~marked & (turns <= read)
