@@ -1,10 +1,11 @@
-"""Rebuild `toxicity,model=small`: revision 1's MiniLM-L6, pruned and then taught by `large`.
+"""Begin `toxicity,model=small`: revision 1's MiniLM-L6, pruned and then taught by `large`.
 
     FAIRHEARING_DATA=... python recipes/toxicity_small.py WORK
 
-Run toxicity_large.py first, in the same work folder.
+Run toxicity_large.py first and toxicity_small_settled.py afterwards, in the same work folder.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -88,7 +89,7 @@ def last_pass(real: pl.DataFrame, wikipedia: pl.DataFrame, seed: int) -> pl.Data
 
 
 def main() -> None:
-    arguments = parse_arguments(__doc__, ["prune", *RATES, "ship"])
+    arguments = parse_arguments(__doc__, ["prune", *RATES, "average"])
     work = arguments.work
     if "prune" in arguments.steps:
         prune(work)
@@ -96,11 +97,12 @@ def main() -> None:
     sample, traits = pool(work)["text"].sample(64, seed=0), start.tensors["words.up"]
     session = Session("small", arguments, start, sample, rank=RANK, traits=traits)
     session.run_passes(RATES, lambda name: rows_of(name, work), loss, batch=32)
-    if "ship" in arguments.steps:
+    if "average" in arguments.steps:
         # The last pass overshoots: it calms the model on veiled threats too.
         midway = shipping.averaged(*(Adapter.load(work / f"small-{n}.adapter") for n in "34"))
-        release = release_of("toxicity:small", 2)
-        shipping.ship_toxicity(midway, release, SHIFTS, passage=PASSAGE, caution=CAUTION)
+        midway = shipping.attributes_alone(midway, SHIFTS)
+        settings = replace(midway.settings, passage=PASSAGE, caution=CAUTION)
+        replace(midway, settings=settings).save(work / "small-midway.adapter")
 
 
 if __name__ == "__main__":

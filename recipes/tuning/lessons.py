@@ -53,16 +53,25 @@ def made_up(real: pl.DataFrame, *, cases: int, framed: int, padded: int, seed: i
         return pl.concat(part.select("text", *written.TARGETS) for part in parts)
 
     abuse = draw(ABUSIVE, framed * 0.4, seed)
-    calm = real.filter(_PLAIN, CALM, words().is_between(4, 14))
-    filler = calm.filter(pl.col("text").str.contains(r"[a-z][.!?]$"))["text"].to_list()
     to_pad = pl.concat([draw(ABUSIVE, padded * 0.6, seed + 1), draw(CALM, padded * 0.4, seed + 1)])
     rows = [
         written.hard_cases(cases, Writer(seed)),
         stances.meant(pl.concat([abuse, draw(CALM, framed * 0.17, seed)]), Writer(seed)),
         stances.objected_to(pl.concat([abuse, draw(CALM, framed * 0.03, seed + 2)]), Writer(seed)),
-        stances.padded(to_pad, filler, 6, Writer(seed)),
+        stances.padded(to_pad, _calm_sentences(real), 6, Writer(seed)),
     ]
     return unlike_tests(pl.concat(rows))
+
+
+def buried(remarks: pl.DataFrame, real: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """Each remark in as much everyday talk as a passage holds."""
+    everyday = bland(6000, seed).filter(words() >= 5)["text"].to_list()
+    return stances.padded(remarks, everyday + _calm_sentences(real)[::4], 10, Writer(seed + 300))
+
+
+def _calm_sentences(real: pl.DataFrame) -> list[str]:
+    calm = real.filter(_PLAIN, CALM, words().is_between(4, 14))
+    return calm.filter(pl.col("text").str.contains(r"[a-z][.!?]$"))["text"].to_list()
 
 
 def bland(rows: int, seed: int) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.metrics import f1_score
 
 from fairhearing.models.adapter import Adapter
@@ -55,13 +56,25 @@ def averaged(first: Adapter, second: Adapter) -> Adapter:
     return replace(second, tensors=means)
 
 
+def attributes_alone(trained: Adapter, shifts: Mapping[str, float]) -> Adapter:
+    """`trained` with the heads of the attributes, and `shifts` added to their logits."""
+    shift = np.array([shifts.get(name, 0.0) for name in ATTRIBUTES])
+    return rescaled(with_heads(trained, ATTRIBUTES), np.ones(len(shift)), shift)
+
+
 def ship_toxicity(
     trained: Adapter, release: Release, shifts: Mapping[str, float], **settings: float
 ) -> None:
     """Put the heads of the attributes in the package, with `shifts` added to their logits."""
-    shift = np.array([shifts.get(name, 0.0) for name in ATTRIBUTES])
-    adapter = rescaled(with_heads(trained, ATTRIBUTES), np.ones(len(shift)), shift)
+    adapter = attributes_alone(trained, shifts)
     replace(adapter, settings=replace(adapter.settings, **settings)).save(release.file)
+
+
+def attribute_probabilities(adapter: Adapter, texts: Sequence[str], workers: int) -> np.ndarray:
+    """The six attributes of each text."""
+    runner, plain = quantized(adapter), unmasked if adapter.settings.unmasks else tidy
+    logits = score_each(lambda text: runner.logits(plain(text)).max(axis=0), texts, workers)
+    return expit(logits[:, : len(ATTRIBUTES)].astype(float))
 
 
 def speech_probabilities(adapter: Adapter, texts: Sequence[str], workers: int) -> np.ndarray:

@@ -45,6 +45,17 @@ def objected_to(frame: pl.DataFrame, writer: Writer) -> pl.DataFrame:
     )
 
 
+def sweetened(frame: pl.DataFrame, writer: Writer) -> pl.DataFrame:
+    """Each remark beside a pleasantry, which changes none of its targets."""
+    rows = []
+    for row in frame.iter_rows(named=True):
+        parts = [row["text"].rstrip(".!"), writer.typed("pleasantry").rstrip(".")]
+        order = parts if writer.chance.random() < 0.8 else parts[::-1]
+        text = writer.chance.choice([" ", ", ", ". ", "! "]).join(order)
+        rows.append(row | {"text": text, "kind": "sweetened"})
+    return as_rows(rows)
+
+
 def padded(frame: pl.DataFrame, calm: list[str], most: int, writer: Writer) -> pl.DataFrame:
     """Each remark among up to `most` harmless sentences, real (`calm`) or written."""
     chance = writer.chance

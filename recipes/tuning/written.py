@@ -99,3 +99,15 @@ def hard_cases(rows: int, writer: Writer) -> pl.DataFrame:
         profanity = 0.9 if _OATH.search(text) else 0.01
         made.append(KINDS[kind][1] | {"text": text, "kind": kind, "profanity": profanity})
     return as_rows(made)
+
+
+def name_calling(rows: int, writer: Writer) -> pl.DataFrame:
+    """Plain insults and their harmless twins, in the shape of an everyday sentence."""
+    insult = _ABUSE | {"toxicity": 0.92, "insult": 0.9, "threat": 0.01}
+    made = []
+    for _ in range(rows // 2):
+        opening = f"{writer.filled('someone')} {writer.filled('judged')}"
+        for section, targets in (("scorned", insult), ("regarded", HARMLESS)):
+            text = f"{opening} {writer.filled(section)}{writer.chance.choice(['.', '', '!'])}"
+            made.append(targets | {"text": text, "kind": section})
+    return as_rows(made)
