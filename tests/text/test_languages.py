@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairhearing.text.languages import Guess, guess_language, languages_of
+from fairhearing.text.languages import Guess, guess_language, language_name, languages_of
 
 
 @pytest.mark.parametrize(
@@ -49,3 +49,7 @@ def test_real_comments_are_rarely_mistaken(data):
 
     assert sum(found not in ("en", None) for found in languages_of(english)) <= 10
     assert guesses.count("en") <= 15
+
+
+def test_a_language_without_a_name_does_not_read_as_an_english_word():
+    assert [language_name("es"), language_name("he")] == ["Spanish", "the language “he”"]

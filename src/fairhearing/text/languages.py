@@ -107,8 +107,8 @@ def primary(code: str) -> str:
 
 
 def language_name(code: str) -> str:
-    """A language's name in English, where it is a common one."""
-    return NAMES.get(code, code)
+    """A language's name in a sentence. A bare code, such as `he` or `no`, would read as a word."""
+    return NAMES.get(code, f"the language “{code}”")
 
 
 def _words(text: str) -> str:

@@ -14,7 +14,7 @@ from fairhearing.runs import Run, Shard
 from fairhearing.tables import as_dates, as_text
 from fairhearing.tables.categories import Categories
 from fairhearing.tables.names import fold, usual_column
-from fairhearing.text.languages import NAMES, language_name
+from fairhearing.text.languages import NAMES
 from fairhearing.text.topics import Topic
 
 BLANK, OTHERS, UNCLEAR = "(blank)", "(all others)", "(unclear)"
@@ -101,7 +101,7 @@ def _by_language(run: Run) -> Slicer:
             advance(len(shard))
     # A stray comment in a rare language is more often the detector's slip than not.
     kept = {
-        code: language_name(code) if code else UNCLEAR
+        code: NAMES.get(code, code) if code else UNCLEAR
         for code, size in sizes.most_common(MOST_SLICES)
         if not code or code in NAMES or size >= _RARE_LANGUAGE * run.comments
     }

@@ -13,7 +13,7 @@ from fairhearing.report.document import Claim
 from fairhearing.report.pages.audit import changes, truth
 from fairhearing.report.pages.audit.links import Links, slice_name
 from fairhearing.report.wording import count, decimal, listing, odds, percent, strength
-from fairhearing.text.languages import NAMES
+from fairhearing.text.languages import NAMES, language_name
 
 #: A headline is not built on fewer comments than this.
 FEWEST = 10
@@ -73,17 +73,13 @@ def _unread(audit: Audit, links: Links) -> Iterator[Claim]:
         many = many if is_counted else f"about {share:.0%} of the comments"
         sentence = (
             f"{listing(names)} cannot read {many}, such as those in "
-            f"{listing([*map(_language, commonest)])}. On those, a score says little."
+            f"{listing([*map(language_name, commonest)])}. On those, a score says little."
         )
         if readable := [NAMES[code] for code in commonest if code in NAMES]:
             sentence += f" The moderator toxicity,model=multilingual reads {listing(readable)}."
         if not is_counted:
             sentence += f" To count and see them, add {option('by', 'language')}."
         yield Claim(sentence, links.unread(names[0]))
-
-
-def _language(code: str) -> str:
-    return NAMES.get(code, f"the language “{code}”")
 
 
 def _weights(audit: Audit) -> Iterator[Claim]:
