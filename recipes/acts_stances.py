@@ -20,6 +20,7 @@ from fairhearing.models.releases import release_of
 
 PASSAGE = 100
 UNLABELLED = 14_000
+RATES = {"1": (1.5e-4, 1e-4), "2": (1e-4, 0.0)}
 
 
 def teach(work: Path, workers: int) -> None:
@@ -72,12 +73,11 @@ def go_on(model: str, arguments: Namespace, *, thousands: int, batch: int, **sha
     if "words.up" in start.tensors:
         shape["traits"] = start.tensors["words.up"]
     name, work = model.replace(":", "-"), arguments.work
-    rates = {f"{name}-1": (1.5e-4, 1e-4), f"{name}-2": (1e-4, 0.0)}
     sample = pl.read_parquet(work / "posts.parquet")["text"].sample(48, seed=0)
-    both = Namespace(**vars(arguments) | {"steps": rates})
-    session = Session("stances", both, start, sample, **shape)
+    both = Namespace(**vars(arguments) | {"steps": RATES})
+    session = Session(f"stances-{name}", both, start, sample, **shape)
     session.run_passes(
-        rates, lambda step: rows_of(work, thousands, int(step[-1])), trainer.one_of_many, batch
+        RATES, lambda step: rows_of(work, thousands, int(step)), trainer.one_of_many, batch
     )
     shipping.ship_speech(session.adapter(), release_of(model, 2), arguments.workers)
 

@@ -123,7 +123,7 @@ def main() -> None:
         # The last pass overshoots: it calms the model on veiled threats too.
         midway = shipping.averaged(*(Adapter.load(work / f"large-{n}.adapter") for n in "34"))
         release = release_of("toxicity:large", 2)
-        shipping.ship_toxicity(midway, release, SHIFTS, passage=PASSAGE, caution=CAUTION)
+        shipping.ship_toxicity(midway, release.file, SHIFTS, passage=PASSAGE, caution=CAUTION)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@
 Run toxicity_large.py first and toxicity_small_settled.py afterwards, in the same work folder.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -100,9 +99,8 @@ def main() -> None:
     if "average" in arguments.steps:
         # The last pass overshoots: it calms the model on veiled threats too.
         midway = shipping.averaged(*(Adapter.load(work / f"small-{n}.adapter") for n in "34"))
-        midway = shipping.attributes_alone(midway, SHIFTS)
-        settings = replace(midway.settings, passage=PASSAGE, caution=CAUTION)
-        replace(midway, settings=settings).save(work / "small-midway.adapter")
+        file = work / "small-midway.adapter"
+        shipping.ship_toxicity(midway, file, SHIFTS, passage=PASSAGE, caution=CAUTION)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ rudeness, which revision 1 ranks better, so here revision 1 is the teacher of re
 
 from pathlib import Path
 
-import numpy as np
 import polars as pl
+from scipy.special import expit
 from toxicity import RANK
 from toxicity_small import CAUTION, PASSAGE
 from tuning import lessons, shipping, stances, trainer
@@ -38,12 +38,13 @@ def teach(work: Path, workers: int) -> None:
     parts = []
     for file, counts in teachers:
         rows = pl.concat(at_most(real.filter(corpus=name), n, 0) for name, n in counts.items())
-        said = shipping.attribute_probabilities(Adapter.load(file), rows["text"], workers)
+        logits = shipping.highest_logits(Adapter.load(file), rows["text"], workers)
+        said = expit(logits[:, : len(ATTRIBUTES)].astype(float))
         # AHSD calls much harmless slang offensive.
         weight = pl.when(corpus="ahsd").then(0.0).otherwise(LABEL_WEIGHT)
         blends = (
             (pl.lit(own) + weight * (pl.col(name) - own).fill_null(0)).alias(name)
-            for name, own in zip(ATTRIBUTES, map(pl.Series, np.transpose(said)), strict=True)
+            for name, own in zip(ATTRIBUTES, map(pl.Series, said.T), strict=True)
         )
         parts.append(rows.with_columns(blends))
     pl.concat(parts).write_parquet(work / "settled.parquet")
@@ -83,8 +84,8 @@ def main() -> None:
     session = Session("settled", arguments, start, sample, rank=RANK, traits=traits)
     session.run_passes(RATES, lambda name: rows_of(name, work), trainer.each_apart, batch=32)
     if "ship" in arguments.steps:
-        release = release_of("toxicity:small", 2)
-        shipping.ship_toxicity(session.adapter(), release, {}, passage=PASSAGE, caution=CAUTION)
+        file = release_of("toxicity:small", 2).file
+        shipping.ship_toxicity(session.adapter(), file, {}, passage=PASSAGE, caution=CAUTION)
 
 
 if __name__ == "__main__":

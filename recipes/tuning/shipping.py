@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from scipy.optimize import minimize
-from scipy.special import expit
 from sklearn.metrics import f1_score
 
 from fairhearing.models.adapter import Adapter
@@ -56,25 +55,19 @@ def averaged(first: Adapter, second: Adapter) -> Adapter:
     return replace(second, tensors=means)
 
 
-def attributes_alone(trained: Adapter, shifts: Mapping[str, float]) -> Adapter:
-    """`trained` with the heads of the attributes, and `shifts` added to their logits."""
-    shift = np.array([shifts.get(name, 0.0) for name in ATTRIBUTES])
-    return rescaled(with_heads(trained, ATTRIBUTES), np.ones(len(shift)), shift)
-
-
 def ship_toxicity(
-    trained: Adapter, release: Release, shifts: Mapping[str, float], **settings: float
+    trained: Adapter, file: Path, shifts: Mapping[str, float], **settings: float
 ) -> None:
-    """Put the heads of the attributes in the package, with `shifts` added to their logits."""
-    adapter = attributes_alone(trained, shifts)
-    replace(adapter, settings=replace(adapter.settings, **settings)).save(release.file)
+    """Save the heads of the attributes as `file`, with `shifts` added to their logits."""
+    shift = np.array([shifts.get(name, 0.0) for name in ATTRIBUTES])
+    adapter = rescaled(with_heads(trained, ATTRIBUTES), np.ones(len(shift)), shift)
+    replace(adapter, settings=replace(adapter.settings, **settings)).save(file)
 
 
-def attribute_probabilities(adapter: Adapter, texts: Sequence[str], workers: int) -> np.ndarray:
-    """The six attributes of each text."""
+def highest_logits(adapter: Adapter, texts: Sequence[str], workers: int) -> np.ndarray:
+    """Each head's highest logit over each text's passages."""
     runner, plain = quantized(adapter), unmasked if adapter.settings.unmasks else tidy
-    logits = score_each(lambda text: runner.logits(plain(text)).max(axis=0), texts, workers)
-    return expit(logits[:, : len(ATTRIBUTES)].astype(float))
+    return score_each(lambda text: runner.logits(plain(text)).max(axis=0), texts, workers)
 
 
 def speech_probabilities(adapter: Adapter, texts: Sequence[str], workers: int) -> np.ndarray:

@@ -8,11 +8,9 @@ from scipy.special import expit
 
 from fairhearing.models.adapter import Adapter
 from fairhearing.models.runner import softmax
-from fairhearing.models.unmasking import unmasked
 from tuning import shipping, speech_data
 from tuning.lessons import unlike_tests
 from tuning.pool import pool, relabelled, with_clear_non_threats
-from tuning.processes import score_each
 from tuning.sources import at_most, words
 from tuning.speech_data import CLASSES
 from tuning.toxicity_data import ATTRIBUTES
@@ -45,8 +43,7 @@ def teach(teacher: Adapter, work: Path, workers: int) -> None:
     posts = speech_data.unlabelled(4 * UNLABELLED).filter(words() <= 32)
     parts += [at_most(posts, UNLABELLED, seed=0)["text"], _spliced(real, SPLICED)]
     texts = pl.concat(parts).unique(maintain_order=True)
-    runner = shipping.quantized(teacher)
-    logits = score_each(lambda text: runner.logits(unmasked(text)).max(axis=0), texts, workers)
+    logits = shipping.highest_logits(teacher, texts, workers)
     given = np.hstack([expit(logits[:, : len(ATTRIBUTES)]), softmax(logits[:, -len(CLASSES) :])])
     said = pl.DataFrame(given, schema=TARGETS, orient="row").with_columns(text=texts)
     said.write_parquet(work / "teacher.parquet")
