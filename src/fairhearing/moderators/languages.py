@@ -14,7 +14,8 @@ from fairhearing.text.languages import NAMES, language_name, languages_of
 
 SAMPLE = 2000
 WARNING_SHARE = 0.05
-_NOISE = 0.01
+#: The detector takes about 1 in 300 English comments for another language.
+NOISE_SHARE = 0.01
 _THINNING = 200
 
 logger = logging.getLogger(__name__)
@@ -55,7 +56,14 @@ class LanguageCensus:
         Empty where they are so few that the detector's own mistakes could explain them.
         """
         counts = Counter({k: round(n) for k, n in self._told.items() if not traits.reads(k)})
-        return dict(counts.most_common()) if counts.total() >= _NOISE * self._comments else {}
+        return dict(counts.most_common()) if counts.total() >= NOISE_SHARE * self._comments else {}
+
+
+def with_remedy(sentence: str, languages: Sequence[str]) -> str:
+    """`sentence`, and then the moderator to use instead, if it reads any of these languages."""
+    readable = " and ".join(NAMES[code] for code in languages if code in NAMES)
+    remedy = f"The moderator toxicity,model=multilingual reads {readable}."
+    return f"{sentence} {remedy}" if readable else sentence
 
 
 def _sentence(names: Sequence[str], unread: Mapping[str, int], comments: int) -> str:
@@ -66,9 +74,7 @@ def _sentence(names: Sequence[str], unread: Mapping[str, int], comments: int) ->
         f"{', '.join(names)} cannot read {many} of {comments:,} comments, such as those in "
         f"{' and '.join(map(language_name, commonest))}. On those, a score says little."
     )
-    if readable := [language_name(code) for code in commonest if code in NAMES]:
-        sentence += f" The moderator toxicity,model=multilingual reads {' and '.join(readable)}."
-    return sentence
+    return with_remedy(sentence, commonest)
 
 
 def warn_of(unread: Mapping[str, Mapping[str, int]], comments: int) -> None:

@@ -9,6 +9,7 @@ from fairhearing.analysis.audit.differences import SliceDifference, cohens_h
 from fairhearing.analysis.audit.noise import Audit
 from fairhearing.analysis.audit.verdicts import ModeratorFindings
 from fairhearing.errors import option
+from fairhearing.moderators.languages import NOISE_SHARE, with_remedy
 from fairhearing.report.document import Claim
 from fairhearing.report.pages.audit import changes, truth
 from fairhearing.report.pages.audit.links import Links, slice_name
@@ -18,8 +19,6 @@ from fairhearing.text.languages import NAMES, language_name
 #: A headline is not built on fewer comments than this.
 FEWEST = 10
 _NEARLY_ALIKE, _A_REAL_RISE, _LOW_KAPPA = 0.8, 0.1, 0.6
-# The detector takes about 1 in 300 English comments for another language.
-_UNREAD_TO_SAY = 0.01
 # In a long run nearly any gap is more than chance, so a finding must also be this large.
 _LEAST_RATIO, _LEAST_KAPPA_GAP = 1.2, 0.1
 _SLICES_SAID = 3
@@ -61,7 +60,7 @@ def _unread(audit: Audit, links: Links) -> Iterator[Claim]:
     alike: dict[Estimate, list[str]] = {}
     for each in audit.moderators:
         # A server gives a moderator no comment that it cannot read.
-        if each.unread and (each.unread.value or 0) >= _UNREAD_TO_SAY and not each.logged:
+        if each.unread and (each.unread.value or 0) >= NOISE_SHARE and not each.logged:
             alike.setdefault(each.unread, []).append(each.name)
     for unread, names in alike.items():
         traits = next(each.traits for each in audit.run.moderators if each.name == names[0])
@@ -75,8 +74,7 @@ def _unread(audit: Audit, links: Links) -> Iterator[Claim]:
             f"{listing(names)} cannot read {many}, such as those in "
             f"{listing([*map(language_name, commonest)])}. On those, a score says little."
         )
-        if readable := [NAMES[code] for code in commonest if code in NAMES]:
-            sentence += f" The moderator toxicity,model=multilingual reads {listing(readable)}."
+        sentence = with_remedy(sentence, commonest)
         if not is_counted:
             sentence += f" To count and see them, add {option('by', 'language')}."
         yield Claim(sentence, links.unread(names[0]))

@@ -6,13 +6,12 @@ from fairhearing.agreement import Estimate
 from fairhearing.analysis.choose.asking import USUAL_ROUND
 from fairhearing.analysis.choose.choice import Candidate, Choice
 from fairhearing.analysis.choose.details import FEWEST_LABELS
+from fairhearing.moderators.languages import NOISE_SHARE, with_remedy
 from fairhearing.report.wording import count, listing, percent
-from fairhearing.text.languages import NAMES, language_name
+from fairhearing.text.languages import language_name
 
 #: Beyond this many further labels, a lead is not worth settling.
 WORTH_LABELLING = 5_000
-# The detector takes about 1 in 300 English comments for another language.
-_UNREAD_TO_SAY = 0.01
 
 
 def constraint(choice: Choice) -> str:
@@ -80,7 +79,7 @@ def _pick(choice: Choice, pick: Candidate) -> Iterator[str]:
 def _unread(choice: Choice) -> Iterator[str]:
     alike: dict[Estimate, list[Candidate]] = {}
     for each in choice.moderators:
-        if (each.unread.value or 0) >= _UNREAD_TO_SAY:
+        if (each.unread.value or 0) >= NOISE_SHARE:
             alike.setdefault(each.unread, []).append(each)
     for unread, group in alike.items():
         commonest = group[0].unread_languages[:2]
@@ -90,9 +89,7 @@ def _unread(choice: Choice) -> Iterator[str]:
         )
         if choice.command and choice.pick in group:
             said += f" A server that runs only {choice.best} refuses them."
-        if readable := [language_name(code) for code in commonest if code in NAMES]:
-            said += f" The moderator toxicity,model=multilingual reads {listing(readable)}."
-        yield said
+        yield with_remedy(said, commonest)
     if not choice.mostly_english:
         yield (
             "Most of the comments are not in English, so the English models, the panel and the "
